@@ -1,0 +1,129 @@
+"""Registers the commands, and turns errors and signals into messages and exit codes."""
+
+import contextlib
+import inspect
+import os
+import signal
+import sys
+from collections.abc import Callable
+from functools import wraps
+from importlib import import_module
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+from ccgtool import __version__
+from ccgtool.cli import messages, options
+from ccgtool.errors import CcgError, UsageError
+
+# Each is the function of that name in the module of that name under `commands`.
+COMMANDS = {
+    "Build": ("vectorize", "fit", "embed", "kernel"),
+    "Explore": ("topics", "search", "map"),
+    "Use": ("classify", "retrieve"),
+    "Check": ("score", "tune", "info"),
+}
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"ccg {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print it.")
+    ] = False,
+) -> None:
+    """Componential counting grids: a topic model that is also a map.
+
+    Example: ccg vectorize posts.csv | ccg fit -o model.npz
+    """
+
+
+def _with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add --seed, --threads and --quiet, so that a script can pass them to any command."""
+    signature = inspect.signature(command)
+    shared = {"seed": (options.Seed, 0), "threads": (options.Threads, None)}
+    shared |= {"quiet": (options.Quiet, False)}
+    added = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind)
+        for name, (kind, default) in shared.items()
+        if name not in signature.parameters
+    ]
+
+    @wraps(command)
+    def run(**arguments: Any) -> None:
+        from ccgtool.machine import limit_threads
+
+        messages.quiet = arguments["quiet"]
+        with limit_threads(arguments["threads"]):
+            command(**{name: arguments[name] for name in signature.parameters})
+
+    parameters = [*signature.parameters.values(), *added]
+    run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run
+
+
+def build_app(only: str | None = None) -> typer.Typer:
+    """The application, with every command or, to start sooner, with just one."""
+    app = typer.Typer(
+        name="ccg",
+        callback=_root,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for panel, names in COMMANDS.items():
+        for name in names:
+            if only in (None, name):
+                with contextlib.suppress(ModuleNotFoundError):  # UNTIL ALL COMMANDS EXIST
+                    command = getattr(import_module(f"ccgtool.cli.commands.{name}"), name)
+                    app.command(name, rich_help_panel=panel)(_with_shared_options(command))
+    return app
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command line and return its exit code."""
+    named = arguments[0] if arguments else None
+    try:
+        try:
+            app = build_app(named if any(named in names for names in COMMANDS.values()) else None)
+            app(arguments, prog_name="ccg")
+        finally:
+            sys.stdout.flush()
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except KeyboardInterrupt:
+        return 130
+    except CcgError as error:
+        messages.complain(str(error))
+        return 2 if isinstance(error, UsageError) else 1
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        messages.complain(f"{place}{error.strerror or error}. Check the path and its disk.")
+        return 1
+    except MemoryError:
+        messages.complain("Out of memory. Use a smaller grid, fewer words, or shards.")
+        return 1
+    return 0
+
+
+def _terminate(number: int, _frame: object) -> NoReturn:
+    raise SystemExit(128 + number)  # Unwinding removes any partial file.
+
+
+def main() -> NoReturn:
+    # ccg spreads fixed pieces of work over its own threads. BLAS threads would fight them for
+    # cores, slow the start, and make results depend on their number.
+    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ[variable] = "1"
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, _terminate)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` ends us silently, as it does grep.
+    code = run(sys.argv[1:])
+    sys.stderr.flush()
+    os._exit(code)  # Waits neither for busy threads after Ctrl-C nor for the interpreter's cleanup.

@@ -1,0 +1,214 @@
+"""Reading and writing .npz archives. Everything is validated here, once, as it is loaded."""
+
+import io
+import json
+import sys
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from math import prod
+from os import PathLike
+from pathlib import Path
+from tokenize import TokenError
+from typing import IO, Any, TypeVar
+
+import numpy as np
+
+from ccgtool.data.rows import Rows
+from ccgtool.data.torus import Torus
+from ccgtool.errors import CcgError, UsageError
+from ccgtool.machine import require_memory
+
+Source = str | PathLike[str]
+Arrays = dict[str, np.ndarray]
+Value = TypeVar("Value")
+
+FORMAT_VERSION = 1
+HEADER = "ccg"
+BARE_MATRIX = "matrix"
+MADE_BY = {"corpus": "vectorize", "model": "fit", "embedding": "embed", "kernel": "kernel"}
+
+_READ_FAULTS = (
+    zipfile.BadZipFile, zlib.error, ValueError, EOFError, OSError, RuntimeError, SyntaxError,
+    TokenError, TypeError, OverflowError,
+)  # fmt: skip
+
+
+def source_name(source: Source) -> str:
+    return "standard input" if str(source) == "-" else str(source)
+
+
+def open_source(source: Source) -> IO[bytes]:
+    """A seekable stream for a path, or for standard input if the path is '-'."""
+    if str(source) == "-":
+        if sys.stdin.isatty():
+            raise UsageError("No input. Name a file, or pipe one in.")
+        return io.BytesIO(sys.stdin.buffer.read())
+    path = Path(source)
+    return path.open("rb") if path.is_file() else io.BytesIO(path.read_bytes())
+
+
+def pack_json(value: object) -> np.ndarray:
+    """Strings as UTF-8 JSON bytes: NumPy's own string arrays are either padded or pickled."""
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return np.frombuffer(text.encode(errors="replace"), np.uint8)
+
+
+def pack_rows(rows: Rows, prefix: str = "") -> Arrays:
+    """Without a prefix, these are the arrays that scipy.sparse.load_npz reads."""
+    index_type = np.uint16 if rows.width <= 1 << 16 else np.int32
+    arrays = {
+        "shape": np.array(rows.shape, np.int64),
+        "indptr": rows.indptr,
+        "indices": rows.indices.astype(index_type, copy=False),
+        "data": rows.data,
+    }
+    if prefix:
+        return {prefix + key: array for key, array in arrays.items()}
+    return {"format": np.array(b"csr"), "_is_array": np.array(True), **arrays}
+
+
+def write_archive(stream: IO[bytes], kind: str, header: Mapping[str, Any], arrays: Arrays) -> None:
+    """Write to a seekable stream, as `destination.writing` gives."""
+    stamp = pack_json({"kind": kind, "version": FORMAT_VERSION, **header})
+    np.savez(stream, allow_pickle=False, **{HEADER: stamp}, **arrays)
+
+
+class Archive:
+    """An open .npz file. Arrays are read on request, so large unused ones cost nothing."""
+
+    def __init__(self, stream: IO[bytes], name: str) -> None:
+        self.name, self._stream = name, stream
+        if not (magic := stream.read(2)):
+            raise CcgError(f"{name} is empty. Check the command that should have written it.")
+        if magic != b"PK":
+            raise CcgError(f"{name} is not a ccg file. To read text, start with 'ccg vectorize'.")
+        with self._reading("it is cut short or not a whole .npz archive"):
+            self._zip = zipfile.ZipFile(stream)
+        unpacked = sum(member.file_size for member in self._zip.infolist())
+        require_memory(unpacked, f"Unpacking {name}", "Use shards: 'ccg vectorize --shard-size'.")
+        self.header: dict[str, Any] = {"kind": BARE_MATRIX, "version": FORMAT_VERSION}
+        if HEADER in self:
+            self.header = self.json(HEADER, dict)
+        elif "format" not in self:
+            raise CcgError(f"{name} is neither a ccg file nor a matrix from scipy.sparse.save_npz.")
+        self.kind = self.setting("kind", str)
+        if (version := self.setting("version", int)) > FORMAT_VERSION:
+            raise CcgError(
+                f"{name} has format version {version}, and this ccg reads up to {FORMAT_VERSION}. "
+                "Upgrade ccgtool."
+            )
+        self.check(self.kind in (*MADE_BY, BARE_MATRIX) and version > 0, "its stamp is unknown")
+
+    def __del__(self) -> None:
+        self._stream.close()
+
+    def __contains__(self, key: str) -> bool:
+        return f"{key}.npy" in self._zip.NameToInfo
+
+    def damaged(self, cause: str) -> CcgError:
+        return CcgError(f"{self.name} is damaged: {cause}. Make the file again.")
+
+    def check(self, holds: object, cause: str) -> None:
+        if not holds:
+            raise self.damaged(cause)
+
+    @contextmanager
+    def _reading(self, cause: str) -> Iterator[None]:
+        try:
+            yield
+        except _READ_FAULTS as fault:
+            raise self.damaged(cause) from fault
+
+    def expect(self, *kinds: str) -> None:
+        if self.kind not in kinds:
+            wanted = [kind for kind in kinds if kind in MADE_BY]
+            raise CcgError(
+                f"{self.name} is {_a(self.kind)}, not {' or '.join(map(_a, wanted))}. "
+                f"Check the order of the inputs, or make one with 'ccg {MADE_BY[wanted[0]]}'."
+            )
+
+    def setting(self, key: str, kind: type[Value]) -> Value:
+        """A value from the header."""
+        value = self.header.get(key)
+        if not isinstance(value, kind):
+            raise self.damaged(f"its {key} is missing")
+        return value
+
+    def torus(self) -> Torus:
+        grid, window = self.setting("grid", list), self.setting("window", list)
+        self.check(all(type(side) is int for side in grid + window), "its grid is not a size")
+        with self._reading("its grid and window do not fit each other"):
+            return Torus(tuple(grid), tuple(window))
+
+    def array(self, key: str, kinds: str, shape: tuple[int | None, ...]) -> np.ndarray:
+        """A read-only array of one of NumPy's dtype `kinds`; None in `shape` is any length."""
+        self.check(key in self, f"the array {key} is missing")
+        with self._reading(f"the array {key} cannot be read"):
+            content = self._zip.read(f"{key}.npy")
+            stream = io.BytesIO(content)
+            is_first_version = np.lib.format.read_magic(stream) == (1, 0)
+            found, fortran, dtype = (
+                np.lib.format.read_array_header_1_0(stream)
+                if is_first_version
+                else np.lib.format.read_array_header_2_0(stream)
+            )
+            # Viewing the bytes, unlike np.load, never allocates what a false header asks for.
+            array = np.frombuffer(content, dtype, prod(found), stream.tell())
+            array = array.reshape(found, order="F" if fortran else "C")
+        fits = array.ndim == len(shape) and all(
+            wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True)
+        )
+        self.check(fits and dtype.kind in kinds, f"the array {key} has the wrong shape or type")
+        return array
+
+    def amounts(self, key: str, shape: tuple[int | None, ...]) -> np.ndarray:
+        """A float32 array with no negative, NaN or infinite value."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            values = np.ascontiguousarray(self.array(key, "fiub", shape), np.float32)
+        check_amounts(values, self.name)
+        return values
+
+    def json(self, key: str, kind: type[Value]) -> Value:
+        content = self.array(key, "u", (None,)).tobytes()
+        with self._reading(f"its {key} cannot be read"):
+            value = json.loads(content)
+        self.check(isinstance(value, kind), f"its {key} cannot be read")
+        return value
+
+    def strings(self, key: str, length: int) -> list[str]:
+        values = self.json(key, list)
+        self.check(len(values) == length, f"it has {len(values):,} {key} for {length:,} entries")
+        self.check(set(map(type, values)) <= {str}, f"its {key} are not text")
+        return values
+
+    def rows(self, prefix: str = "") -> Rows:
+        """A sparse matrix that is safe to hand to compiled loops."""
+        height, width = map(int, self.array(f"{prefix}shape", "iu", (2,)))
+        self.check(height >= 0 and 0 <= width < 2**31, "its shape is impossible")
+        indptr = self.array(f"{prefix}indptr", "iu", (height + 1,)).astype(np.int64)
+        indices = self.array(f"{prefix}indices", "iu", (None,))
+        ascends = (
+            indptr[0] == 0 and indptr[-1] == len(indices) and (indptr[1:] >= indptr[:-1]).all()
+        )
+        self.check(ascends, "its row offsets are inconsistent")
+        inside = not len(indices) or (indices.min() >= 0 and indices.max() < width)
+        self.check(inside, "it has column numbers outside its shape")
+        data = self.amounts(f"{prefix}data", (len(indices),))
+        rows = Rows(indptr, indices.astype(np.int32, copy=False), data, width)
+        rises = np.ones(len(indices) + 1, bool)
+        np.greater(indices[1:], indices[:-1], out=rises[1:-1])
+        rises[indptr] = True
+        return rows if rises.all() and data.all() else Rows.of(rows.csr())
+
+
+def check_amounts(values: np.ndarray, name: str) -> None:
+    """Counts and weights are finite and not negative."""
+    if values.size and not (values.min() >= 0 and values.max() < np.inf):
+        cause = "negative" if np.isfinite(values).all() else "NaN or infinite"
+        raise CcgError(f"{name} holds {cause} values. Counts must be finite and at least zero.")
+
+
+def _a(kind: str) -> str:
+    return f"an {kind}" if kind == "embedding" else f"a {kind}"

@@ -1,0 +1,174 @@
+"""A corpus: word counts, with the rows of the user's table that they came from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, reduce
+from typing import IO
+
+import numpy as np
+
+from ccgtool.data.archive import Archive, pack_json, pack_rows, write_archive
+from ccgtool.data.documents import Documents, Selection, pick
+from ccgtool.data.rows import Rows
+from ccgtool.data.vocabulary import Vocabulary
+from ccgtool.errors import CcgError
+
+WEIGHTINGS = ("log", "raw")
+
+
+class LazyColumns(Mapping[str, list[str]]):
+    """Columns that are fetched when first used, because most commands never need the texts."""
+
+    def __init__(self, names: Iterable[str], fetch: Callable[[str], list[str]]) -> None:
+        self._names, self._fetch = dict.fromkeys(names), cache(fetch)
+
+    def __getitem__(self, name: str) -> list[str]:
+        if name not in self:
+            raise KeyError(name)
+        return self._fetch(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._names
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
+def weigh(counts: Rows, weighting: str) -> Rows:
+    """'log' damps a count to 1 + log(count), leaving those below 1; 'raw' leaves all."""
+    if weighting == "raw":
+        return counts
+    damped = np.maximum(counts.data, 1)
+    np.log(damped, out=damped)
+    damped += 1
+    return counts.with_data(np.minimum(damped, counts.data, out=damped))
+
+
+def inverse_document_frequency(frequencies: np.ndarray, n_documents: int) -> np.ndarray:
+    """IDF, smoothed as in scikit-learn: 1 + log((1 + documents) / (1 + frequency))."""
+    return (1 + np.log((1 + n_documents) / (1 + frequencies))).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    counts: Rows  # (documents, words), raw
+    vocabulary: Vocabulary
+    documents: Documents
+    # Every column of the user's table, in its order and as typed: text, id and label included.
+    columns: Mapping[str, list[str]] = field(default_factory=dict)
+    text_columns: tuple[str, ...] = ()
+    text_hashes: np.ndarray | None = None  # uint64: knows a text again under another vocabulary.
+    name: str = "the corpus"  # For messages; never saved.
+
+    @classmethod
+    def of(cls, counts: Rows, name: str = "the corpus") -> Corpus:
+        """From a bare matrix."""
+        return cls(counts, Vocabulary(counts.width), Documents.numbered(len(counts)), name=name)
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    @property
+    def texts(self) -> list[str] | None:
+        """Each document's text columns joined, or None if the corpus came as counts."""
+        parts = [self.columns[name] for name in self.text_columns]
+        if len(parts) > 1:
+            return ["\n".join(filter(None, cells)) for cells in zip(*parts, strict=True)]
+        return parts[0] if parts else None
+
+    def column(self, name: str) -> list[str]:
+        """A column by name, in any letter case. 'id' and 'label' always exist."""
+        for candidate in sorted(self.columns, key=lambda candidate: candidate != name):
+            if candidate.strip().casefold() == name.strip().casefold():
+                return self.columns[candidate]
+        built_in = {"id": self.documents.ids, "label": self.documents.labels}
+        if name.casefold() in built_in:
+            return built_in[name.casefold()]
+        choices = ", ".join(dict.fromkeys([*built_in, *self.columns]))
+        raise CcgError(f"{self.name} has no column {name!r}. Choose from: {choices}.")
+
+    def take(self, rows: Selection) -> Corpus:
+        return replace(
+            self,
+            counts=self.counts.take(rows),
+            documents=self.documents.take(rows),
+            columns=LazyColumns(self.columns, lambda name: pick(self.columns[name], rows)),
+            text_hashes=None if self.text_hashes is None else self.text_hashes[rows],
+        )
+
+    def matched_to(self, vocabulary: Vocabulary, owner: str = "the model") -> Corpus:
+        """The same documents in the columns of `vocabulary`; unknown words are dropped."""
+        own = self.vocabulary
+        if own is vocabulary:
+            return self
+        same_making = (own.stems is None) == (vocabulary.stems is None) and np.array_equal(
+            np.asarray(own.codebook), np.asarray(vocabulary.codebook)
+        )
+        remedy = f"Vectorize it again with --like and the file of {owner}."
+        if own.words is None or vocabulary.words is None:
+            if own.size != vocabulary.size:
+                raise CcgError(
+                    f"{self.name} has {own.size:,} columns and {owner} has {vocabulary.size:,}, "
+                    "with no words to match them by. Vectorize both with --vocab."
+                )
+        elif not same_making:
+            raise CcgError(f"{self.name} was stemmed or quantized unlike {owner}. {remedy}")
+        elif own.keys != vocabulary.keys:
+            targets = np.array([vocabulary.column_of.get(key, -1) for key in own.keys], np.int32)
+            counts = self.counts.move_columns(targets, vocabulary.size)
+            return replace(self, counts=counts, vocabulary=vocabulary)
+        return replace(self, vocabulary=vocabulary)
+
+    @classmethod
+    def stack(cls, parts: Sequence[Corpus]) -> Corpus:
+        """The documents of all parts, over the union of their words and of their columns."""
+        if len(parts) == 1:
+            return parts[0]
+        vocabulary = reduce(Vocabulary.extended, (part.vocabulary for part in parts))
+        hashes = [part.text_hashes for part in parts if part.text_hashes is not None]
+
+        def cells(name: str) -> list[str]:
+            return [cell for part in parts for cell in part.columns.get(name, [""] * len(part))]
+
+        return cls(
+            Rows.stack([part.matched_to(vocabulary, parts[0].name).counts for part in parts]),
+            vocabulary,
+            Documents.stack([part.documents for part in parts]),
+            LazyColumns((name for part in parts for name in part.columns), cells),
+            tuple(dict.fromkeys(name for part in parts for name in part.text_columns)),
+            np.concatenate(hashes) if len(hashes) == len(parts) else None,
+            parts[0].name,
+        )
+
+    def write(self, stream: IO[bytes]) -> None:
+        arrays = {**pack_rows(self.counts), **self.vocabulary.pack(), **self.documents.pack()}
+        if self.text_hashes is not None:
+            arrays["text_hashes"] = self.text_hashes
+        for index, cells in enumerate(self.columns.values()):
+            arrays[f"column_{index}"] = pack_json(cells)
+        header = {"columns": list(self.columns), "text_columns": self.text_columns}
+        write_archive(stream, "corpus", header, arrays)
+
+    @classmethod
+    def read(cls, archive: Archive) -> Corpus:
+        counts = archive.rows()
+        names, text_names = archive.setting("columns", list), archive.setting("text_columns", list)
+        named = all(isinstance(name, str) for name in names + text_names)
+        archive.check(named and set(text_names) <= set(names), "its columns are inconsistent")
+        has_hashes = "text_hashes" in archive
+        return cls(
+            counts,
+            Vocabulary.read(archive, counts.width),
+            Documents.read(archive, len(counts)),
+            LazyColumns(
+                names, lambda name: archive.strings(f"column_{names.index(name)}", len(counts))
+            ),
+            tuple(text_names),
+            archive.array("text_hashes", "u", (len(counts),)) if has_hashes else None,
+            archive.name,
+        )

@@ -1,0 +1,80 @@
+"""Writing results so that a failure leaves the old file whole and no partial one."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO
+
+from ccgtool.data.archive import Source
+from ccgtool.errors import CcgError, UsageError
+
+
+def _is_stream(destination: Source) -> bool:
+    """Standard output, a device or a named pipe: written through, never replaced."""
+    path = Path(destination)
+    is_special = path.exists() and not path.is_file() and not path.is_dir()
+    return str(destination) in ("-", "/dev/stdout") or is_special
+
+
+def _is_same_file(source: Source, target: Path) -> bool:
+    if str(source) == "-":
+        return os.path.samestat(os.fstat(0), target.stat())
+    return os.path.exists(source) and target.samefile(source)
+
+
+def check_destination(destination: Source, inputs: Iterable[Source | None] = ()) -> None:
+    """Refuse, before any long work, a file that cannot be written or that is one of the inputs."""
+    if _is_stream(destination):
+        return
+    target = Path(destination).resolve()
+    if target.is_dir():
+        raise CcgError(f"{destination} is a folder. Name a file with -o.")
+    if target.exists():
+        for source in filter(None, inputs):
+            is_shard = target.suffix == ".npz" and _is_same_file(source, target.parent)
+            if is_shard or _is_same_file(source, target):
+                raise UsageError(f"{destination} is also an input. Name another file with -o.")
+        if not os.access(target, os.W_OK):
+            raise CcgError(f"{destination} is read-only. Name another file with -o.")
+    with _blaming(destination):
+        tempfile.TemporaryFile(dir=target.parent).close()
+
+
+@contextmanager
+def _blaming(destination: Source) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as fault:
+        name = "standard output" if str(destination) == "-" else destination
+        missing = isinstance(fault, FileNotFoundError)
+        cause = "its folder does not exist" if missing else (fault.strerror or str(fault)).lower()
+        raise CcgError(f"Cannot write {name}: {cause}. Fix that, or write elsewhere.") from fault
+
+
+@contextmanager
+def writing(destination: Source) -> Iterator[IO[bytes]]:
+    """A seekable stream whose content reaches the destination only if the block succeeds."""
+    with _blaming(destination), ExitStack() as stack:
+        if _is_stream(destination):
+            spool = stack.enter_context(tempfile.SpooledTemporaryFile(1 << 28))
+            yield spool
+            spool.seek(0)
+            is_stdout = str(destination) in ("-", "/dev/stdout")
+            out = sys.stdout.buffer if is_stdout else stack.enter_context(open(destination, "wb"))
+            shutil.copyfileobj(spool, out, 1 << 20)
+            out.flush()
+            return
+        target = Path(destination).resolve()
+        partial = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.partial")
+        stack.callback(partial.unlink, missing_ok=True)
+        with partial.open("xb") as stream:
+            if target.exists():
+                shutil.copymode(target, partial)
+            yield stream
+        partial.replace(target)

@@ -1,0 +1,114 @@
+"""A fitted model: one or more grids of word distributions over one vocabulary."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import IO
+
+import numpy as np
+
+from ccgtool.data.archive import Archive, pack_rows, write_archive
+from ccgtool.data.corpus import WEIGHTINGS
+from ccgtool.data.rows import Rows
+from ccgtool.data.torus import Torus
+from ccgtool.data.vocabulary import Vocabulary
+
+KINDS = ("ccg", "cg")
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """π as sparse rows over a background: π_k(w) = (counts[w, k] + background[w]) / totals[k]."""
+
+    counts: Rows  # (words, cells): the expected counts that stand above the background
+    background: np.ndarray  # (words,) float32, positive: what every cell has of each word
+    totals: np.ndarray  # (cells,) float32: what makes each cell's π sum to 1
+    alpha: np.ndarray  # (positions,) float32: pseudo-counts added to θ; α - 1 in Eq. 5
+
+    @classmethod
+    def of(cls, counts: Rows, background: np.ndarray, alpha: np.ndarray | None = None) -> Grid:
+        totals = counts.column_sums() + background.sum(dtype=np.float64)
+        alpha = np.zeros(counts.width, np.float32) if alpha is None else alpha
+        return cls(counts, background.astype(np.float32), totals.astype(np.float32), alpha)
+
+    def pi_of(self, words: Sequence[int] | np.ndarray) -> np.ndarray:
+        """(len(words), cells): π for some words, dense."""
+        words = np.asarray(words, np.intp)
+        return (self.counts.take(words).dense() + self.background[words, None]) / self.totals
+
+    def pi_above_background(self) -> Rows:
+        """(words, cells): the sparse part of π, which is where a cell can emit a word."""
+        return self.counts.with_data(self.counts.data / self.totals[self.counts.indices])
+
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256()
+        for array in (self.counts.indptr, self.counts.indices, self.counts.data, self.background):
+            digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()[:32]
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    torus: Torus
+    grids: tuple[Grid, ...]  # Best first.
+    identity: str  # A hash of the fitted π. Only embeddings that share it can be compared.
+    vocabulary: Vocabulary
+    idf: np.ndarray  # (words,) float32
+    row_hashes: np.ndarray  # uint64, sorted: the training rows, so none is scored as held out
+    n_documents: int
+    kind: str = "ccg"
+    weighting: str = "log"
+    name: str = "the model"  # For messages; never saved.
+
+    @cached_property
+    def pi(self) -> np.ndarray:
+        """(*grid, words): the first grid's word distributions, dense."""
+        by_word = self.grids[0].pi_of(np.arange(self.vocabulary.size))
+        return by_word.T.reshape(*self.torus.grid, -1)
+
+    def write(self, stream: IO[bytes]) -> None:
+        header = {
+            "grid": self.torus.grid,
+            "window": self.torus.window,
+            "grids": len(self.grids),
+            "identity": self.identity,
+            "n_documents": self.n_documents,
+            "model_kind": self.kind,
+            "weighting": self.weighting,
+        }
+        arrays = {**self.vocabulary.pack(), "idf": self.idf, "row_hashes": self.row_hashes}
+        for index, grid in enumerate(self.grids):
+            arrays |= pack_rows(grid.counts, f"grid_{index}_")
+            arrays[f"grid_{index}_background"] = grid.background
+            arrays[f"grid_{index}_alpha"] = grid.alpha
+        write_archive(stream, "model", header, arrays)
+
+    @classmethod
+    def read(cls, archive: Archive) -> Model:
+        torus, idf = archive.torus(), archive.amounts("idf", (None,))
+        kind, weighting = archive.setting("model_kind", str), archive.setting("weighting", str)
+        archive.check(kind in KINDS and weighting in WEIGHTINGS, "its settings are unknown")
+        grids = []
+        for index in range(archive.setting("grids", int)):
+            counts = archive.rows(f"grid_{index}_")
+            background = archive.amounts(f"grid_{index}_background", (len(idf),))
+            alpha = archive.amounts(f"grid_{index}_alpha", (torus.size,))
+            archive.check(counts.shape == (len(idf), torus.size), "its grid has the wrong shape")
+            archive.check(len(idf) and background.all(), "it has words with no probability")
+            grids.append(Grid.of(counts, background, alpha))
+        archive.check(grids, "it holds no grid")
+        return cls(
+            torus,
+            tuple(grids),
+            archive.setting("identity", str),
+            Vocabulary.read(archive, len(idf)),
+            idf,
+            archive.array("row_hashes", "u", (None,)),
+            archive.setting("n_documents", int),
+            kind,
+            weighting,
+            archive.name,
+        )

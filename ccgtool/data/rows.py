@@ -1,0 +1,135 @@
+"""Compressed sparse rows. Importing SciPy takes longer than a small fit, so it loads on demand."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+def offsets(lengths: np.ndarray) -> np.ndarray:
+    """Where consecutive runs of these lengths start, and where the last one ends."""
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """A sparse matrix with positive entries, each column at most once in a row, in order."""
+
+    indptr: np.ndarray  # int64
+    indices: np.ndarray  # int32
+    data: np.ndarray  # float32
+    width: int
+
+    @classmethod
+    def of(cls, matrix: Any) -> Rows:
+        """From any SciPy sparse matrix or 2-D array, which is left unchanged."""
+        from scipy.sparse import csr_array
+
+        csr = csr_array(matrix, dtype=np.float32, copy=True)
+        csr.sum_duplicates()
+        csr.eliminate_zeros()
+        indices = csr.indices.astype(np.int32, copy=False)
+        return cls(csr.indptr.astype(np.int64), indices, csr.data, int(csr.shape[1]))
+
+    @classmethod
+    def stack(cls, parts: Sequence[Rows]) -> Rows:
+        """The rows of all parts, which have one width."""
+        if len(parts) == 1:
+            return parts[0]
+        return cls(
+            offsets(np.concatenate([part.lengths for part in parts])),
+            np.concatenate([part.indices for part in parts]),
+            np.concatenate([part.data for part in parts]),
+            parts[0].width,
+        )
+
+    def __len__(self) -> int:
+        return len(self.indptr) - 1
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self), self.width
+
+    @property
+    def lengths(self) -> np.ndarray:
+        """The number of entries in each row."""
+        return np.diff(self.indptr)
+
+    def csr(self) -> csr_array:
+        """A SciPy matrix over the same memory: copy it before changing it in place."""
+        from scipy.sparse import csr_array
+
+        indptr = self.indptr.astype(np.int32) if len(self.data) < 2**31 else self.indptr
+        return csr_array((self.data, self.indices, indptr), shape=self.shape)
+
+    def dense(self) -> np.ndarray:
+        matrix = np.zeros(self.shape, np.float32)
+        matrix[self.entry_rows(), self.indices] = self.data
+        return matrix
+
+    def row(self, index: int) -> tuple[np.ndarray, np.ndarray]:
+        """One row's columns and values."""
+        entries = slice(self.indptr[index], self.indptr[index + 1])
+        return self.indices[entries], self.data[entries]
+
+    def entry_rows(self) -> np.ndarray:
+        """The row of each entry."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), self.lengths)
+
+    def sum_entries(self, values: np.ndarray) -> np.ndarray:
+        """Each row's sum of `values`, which holds one value for each entry."""
+        sums, filled = np.zeros(len(self), values.dtype), self.lengths > 0
+        sums[filled] = np.add.reduceat(values, self.indptr[:-1][filled])
+        return sums
+
+    def row_sums(self) -> np.ndarray:
+        return self.sum_entries(self.data)
+
+    def column_sums(self) -> np.ndarray:
+        return np.bincount(self.indices, self.data, self.width).astype(np.float64, copy=False)
+
+    def column_lengths(self) -> np.ndarray:
+        """The number of entries in each column: for counts, document frequencies."""
+        return np.bincount(self.indices, minlength=self.width)
+
+    def with_data(self, data: np.ndarray) -> Rows:
+        return replace(self, data=data.astype(np.float32, copy=False))
+
+    def take(self, rows: np.ndarray | slice) -> Rows:
+        """Rows by index, by mask, or by a slice without a step, which copies nothing."""
+        if isinstance(rows, slice):
+            start, stop, _ = rows.indices(len(self))
+            indptr = self.indptr[start : stop + 1]
+            span = slice(indptr[0], indptr[-1])
+            return Rows(indptr - indptr[0], self.indices[span], self.data[span], self.width)
+        starts = self.indptr[:-1][rows]
+        lengths = self.indptr[1:][rows] - starts
+        indptr = offsets(lengths)
+        entries = np.repeat(starts - indptr[:-1], lengths) + np.arange(indptr[-1])
+        return Rows(indptr, self.indices[entries], self.data[entries], self.width)
+
+    def where(self, kept: np.ndarray) -> Rows:
+        """Only the entries that a mask over the entries keeps."""
+        lengths = self.sum_entries(kept.astype(np.int32))
+        return Rows(offsets(lengths), self.indices[kept], self.data[kept], self.width)
+
+    def move_columns(self, targets: np.ndarray, width: int) -> Rows:
+        """Send column i to targets[i], or drop it where that is -1. Columns that meet add up."""
+        moved = replace(self, indices=targets.astype(np.int32)[self.indices], width=width)
+        if (targets < 0).any():
+            moved = moved.where(moved.indices >= 0)
+        in_order = (np.diff(targets[targets >= 0]) > 0).all()
+        return moved if in_order else Rows.of(moved.csr())
+
+    def columns(self, start: int, stop: int) -> Rows:
+        """A block of columns, numbered from zero."""
+        if (start, stop) == (0, self.width):
+            return self
+        block = self.where((self.indices >= start) & (self.indices < stop))
+        return replace(block, indices=block.indices - np.int32(start), width=stop - start)

@@ -1,0 +1,63 @@
+"""What the columns of a count matrix mean, and how new documents get the same columns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ccgtool.data.archive import Archive, Arrays, pack_json
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    size: int
+    words: list[str] | None = None  # As shown to people. A bare matrix has none.
+    stems: list[str] | None = None  # What each word is matched by, if the text was stemmed.
+    tokenizer: dict[str, Any] = field(default_factory=dict)  # Settings, as JSON values.
+    codebook: np.ndarray | None = None  # (words, features): the centres of visual words.
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The words, or else the column numbers."""
+        return self.words or list(map(str, range(self.size)))
+
+    @property
+    def keys(self) -> list[str]:
+        """The strings by which vocabularies and tokens are matched."""
+        return self.stems or self.names
+
+    @cached_property
+    def column_of(self) -> dict[str, int]:
+        """The column of each key."""
+        return {key: column for column, key in enumerate(self.keys)}
+
+    def extended(self, other: Vocabulary) -> Vocabulary:
+        """These words in their places, followed by those that only `other` has."""
+        if self.words is None or other.words is None:
+            return self
+        new = [column for column, key in enumerate(other.keys) if key not in self.column_of]
+        if not new:
+            return self
+        words = self.words + [other.words[column] for column in new]
+        stems = self.stems and self.stems + [other.keys[column] for column in new]
+        return Vocabulary(len(words), words, stems, self.tokenizer, self.codebook)
+
+    def pack(self) -> Arrays:
+        lists = {"words": self.words, "stems": self.stems, "tokenizer": self.tokenizer}
+        arrays = {key: pack_json(value) for key, value in lists.items() if value is not None}
+        return arrays if self.codebook is None else {**arrays, "codebook": self.codebook}
+
+    @classmethod
+    def read(cls, archive: Archive, size: int) -> Vocabulary:
+        codebook = archive.array("codebook", "f", (size, None)) if "codebook" in archive else None
+        archive.check(codebook is None or np.isfinite(codebook).all(), "its codebook is not finite")
+        return cls(
+            size,
+            archive.strings("words", size) if "words" in archive else None,
+            archive.strings("stems", size) if "stems" in archive else None,
+            archive.json("tokenizer", dict),
+            codebook,
+        )

@@ -1,0 +1,1 @@
+"""The engine: inference and learning on a torus."""

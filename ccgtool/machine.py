@@ -1,0 +1,73 @@
+"""The machine's cores and memory.
+
+Callers cut work into pieces that do not depend on the number of threads, and results come back in
+order, so the thread count never changes an answer.
+"""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+from ccgtool.errors import CcgError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_thread_limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
+
+
+def thread_count() -> int:
+    """How many threads the caller may use: its limit, else every core open to this process."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return _thread_limit.get() or cores or 1
+
+
+@contextmanager
+def limit_threads(count: int | None) -> Iterator[None]:
+    """Use at most `count` threads inside the block; None means all cores."""
+    token = _thread_limit.set(count)
+    try:
+        yield
+    finally:
+        _thread_limit.reset(token)
+
+
+@cache
+def _pool(count: int) -> ThreadPoolExecutor:
+    # A limit of one inside the workers makes nested calls run in place instead of deadlocking.
+    return ThreadPoolExecutor(count, "ccg", initializer=_thread_limit.set, initargs=(1,))
+
+
+os.register_at_fork(after_in_child=_pool.cache_clear)  # A forked child has none of the threads.
+
+
+def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """`function` of each item, in order. It only pays if the function releases the GIL."""
+    count = thread_count()
+    return list((map if count == 1 else _pool(count).map)(function, items))
+
+
+def memory_bytes() -> int:
+    """The least of physical memory, the container's limit and the process's limit."""
+    import resource
+
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    limits.append(resource.getrlimit(resource.RLIMIT_AS)[0])
+    container = Path("/sys/fs/cgroup/memory.max")
+    if container.exists() and (text := container.read_text().strip()).isdigit():
+        limits.append(int(text))
+    return min(limit for limit in limits if limit > 0)
+
+
+def require_memory(needed: float, job: str, remedy: str) -> None:
+    """Refuse a job up front if it needs more bytes than the machine can give."""
+    if needed > 0.8 * (available := memory_bytes()):
+        raise CcgError(
+            f"{job} needs about {needed / 1e9:,.1f} GB of memory, and there is "
+            f"{available / 1e9:,.1f} GB in all. {remedy}"
+        )

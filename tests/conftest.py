@@ -1,0 +1,88 @@
+import contextlib
+import io
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from ccgtool.cli.app import run
+
+ROOT = Path(__file__).parent.parent
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture(scope="session")
+def ccg():
+    """Run a command in this process and check its exit code: ccg("info", path, code=0)."""
+
+    def call(*arguments, code=0):
+        out, err = io.TextIOWrapper(io.BytesIO(), "utf-8"), io.StringIO()
+        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+            returned = run([str(argument) for argument in arguments])
+        outcome = Outcome(returned, out.buffer.getvalue().decode(errors="replace"), err.getvalue())
+        assert outcome.code == code, outcome.err
+        return outcome
+
+    return call
+
+
+@pytest.fixture(scope="session")
+def shell():
+    """Run a shell line with the installed command on the path, as real processes."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+    def call(line, cwd, code=0):
+        done = subprocess.run(
+            ["bash", "-o", "pipefail", "-c", line],
+            cwd=cwd,
+            env={**os.environ, "PATH": path},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+        )
+        assert done.returncode == code, done.stderr
+        return Outcome(done.returncode, done.stdout, done.stderr)
+
+    return call
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    if "CCG_DATA" not in os.environ:
+        pytest.skip("CCG_DATA does not name the folder of public corpora")
+    return Path(os.environ["CCG_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def sample_csv():
+    return ROOT / "sample_data" / "recipes.csv"
+
+
+@pytest.fixture(scope="session")
+def sample(ccg, sample_csv, tmp_path_factory):
+    """A folder with the sample's corpus.npz, model.npz and embedding.npz. Do not write to it."""
+    folder = tmp_path_factory.mktemp("sample")
+    corpus, model = folder / "corpus.npz", folder / "model.npz"
+    ccg("vectorize", sample_csv, "--label", "cuisine", "-o", corpus)
+    ccg("fit", corpus, "-o", model)
+    ccg("embed", model, corpus, "-o", folder / "embedding.npz")
+    return folder
