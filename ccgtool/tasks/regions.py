@@ -1,0 +1,147 @@
+"""Cutting a grid into connected regions of cells that the same documents use."""
+
+import heapq
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from ccgtool.data.model import Model
+from ccgtool.data.rows import Rows
+from ccgtool.data.torus import Torus
+from ccgtool.errors import UsageError
+from ccgtool.tasks.geography import neighbours
+from ccgtool.tasks.naming import telling_words
+
+_FEATURES = 48
+_SAMPLE_ENTRIES = 12_000_000  # Documents × cells: bounds the one dense matrix.
+_MOST_UNORDERED_CELLS = 512
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """A partition of the first grid's cells, the largest share of the documents first."""
+
+    torus: Torus
+    of_cell: np.ndarray  # (cells,): the region of each cell
+    density: np.ndarray  # (cells,): the mean cell usage Λ of the placed documents
+    words: list[list[str]]  # For each region, the most telling first.
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @property
+    def names(self) -> list[str]:
+        return [", ".join(words[:3]) for words in self.words]
+
+    @property
+    def shares(self) -> np.ndarray:
+        return np.bincount(self.of_cell, self.density, len(self))
+
+    def usage(self, theta: Rows) -> np.ndarray:
+        """(documents, regions): how much of each document's Λ lies in each region."""
+        members = (self.of_cell == np.arange(len(self))[:, None]).astype(np.float32)
+        return theta.csr() @ np.ascontiguousarray(self.torus.window_means(members).T)
+
+
+def find_regions(model: Model, theta: Rows, count: int | None = None) -> Regions:
+    """Cut the first grid into `count` named regions, given documents' θ on that grid."""
+    torus = model.torus
+    placed = np.flatnonzero(theta.lengths)
+    count = usual_count(torus, len(placed)) if count is None else count
+    if not 1 <= count <= torus.size:
+        raise UsageError(f"This grid has room for 1 to {torus.size:,} topics. Lower --count.")
+    density = cell_density(torus, theta)
+    clusters = _merge(_features(torus, theta, placed), density, _borders(torus), count)
+    by_share = np.argsort(-np.bincount(clusters, density), kind="stable")
+    of_cell = np.argsort(by_share)[clusters].astype(np.int32)
+    return Regions(torus, of_cell, density, _words(model, of_cell, density))
+
+
+def cell_density(torus: Torus, theta: Rows) -> np.ndarray:
+    """(cells,): the documents' cell usage Λ, summed and scaled to a total of 1."""
+    usage = torus.spread(theta.column_sums())
+    return usage / (usage.sum() or 1)
+
+
+def usual_count(torus: Torus, n_documents: int) -> int:
+    """Few enough topics to read at a glance. The cells of LDA are topics already."""
+    if torus.area == 1 and torus.size <= _MOST_UNORDERED_CELLS:
+        return torus.size
+    wanted = min(2.4 * torus.capacity**0.5, 0.7 * n_documents**0.5, 36)
+    return min(torus.size, max(2, round(wanted)))
+
+
+def _features(torus: Torus, theta: Rows, placed: np.ndarray) -> np.ndarray:
+    """(cells, features): unit vectors that are close for cells used by the same documents."""
+    random = np.random.default_rng(0)
+    sample = random.permutation(placed)[: max(200, _SAMPLE_ENTRIES // torus.size)]
+    usage = np.sqrt(torus.spread(theta.take(sample).dense()))
+    usage /= np.linalg.norm(usage, axis=0) + 1e-9
+    # The leading singular vectors, by a randomised range finder.
+    basis = random.standard_normal((torus.size, _FEATURES), np.float32)
+    for _ in range(3):
+        basis = np.linalg.qr(usage.T @ (usage @ basis))[0]
+    features = usage.T @ np.linalg.qr(usage @ basis)[0]
+    return features / (np.linalg.norm(features, axis=1, keepdims=True) + 1e-9)
+
+
+def _borders(torus: Torus) -> list[tuple[int, int]]:
+    """The pairs of cells that may join. Under a 1x1 window, lying side by side means nothing."""
+    if torus.area == 1 and torus.size <= _MOST_UNORDERED_CELLS:
+        return list(combinations(range(torus.size), 2))
+    beside = neighbours(torus).tolist()
+    return sorted(
+        {(cell, other) for cell, row in enumerate(beside) for other in row if cell < other}
+    )
+
+
+def _merge(
+    features: np.ndarray, density: np.ndarray, borders: list[tuple[int, int]], count: int
+) -> np.ndarray:
+    """Ward's clustering, weighted by density, in which only clusters with a border may join."""
+    size = len(density)
+    centres = list(features.astype(np.float64))
+    weights = (density + 0.01 / size).tolist()
+    beside: dict[int, set[int]] = {cell: set() for cell in range(size)}
+    for a, b in borders:
+        beside[a].add(b)
+        beside[b].add(a)
+
+    def offer(a: int, b: int) -> tuple[float, int, int]:
+        gap = centres[a] - centres[b]
+        return float(gap @ gap) * weights[a] * weights[b] / (weights[a] + weights[b]), a, b
+
+    offers = sorted(offer(a, b) for a, b in borders)
+    parent = np.arange(2 * size)
+    while len(beside) > count:
+        _, a, b = heapq.heappop(offers)
+        if a not in beside or b not in beside:
+            continue
+        parent[a] = parent[b] = joined = len(centres)
+        weights.append(weights[a] + weights[b])
+        centres.append((centres[a] * weights[a] + centres[b] * weights[b]) / weights[joined])
+        beside[joined] = (beside.pop(a) | beside.pop(b)) - {a, b}
+        for other in beside[joined]:
+            beside[other] = beside[other] - {a, b} | {joined}
+            heapq.heappush(offers, offer(other, joined))
+    for cluster in reversed(range(len(centres))):
+        parent[cluster] = parent[parent[cluster]]
+    return np.unique(parent[:size], return_inverse=True)[1]
+
+
+def _words(model: Model, of_cell: np.ndarray, density: np.ndarray) -> list[list[str]]:
+    """Each region's words, by their part in its divergence from the whole grid."""
+    pi = model.grids[0].pi_above_background()
+    uses = pi.data * (density[pi.indices] + 1e-3 / len(density))
+    overall = pi.sum_entries(uses) / (uses.sum() or 1)
+    order = np.argsort(of_cell[pi.indices], kind="stable")
+    sizes = np.bincount(of_cell[pi.indices], minlength=of_cell.max() + 1)
+    entry_words, named = pi.entry_rows(), []
+    for entries in np.split(order, np.cumsum(sizes)[:-1]):
+        here = np.bincount(entry_words[entries], uses[entries], len(pi)) / (
+            uses[entries].sum() or 1
+        )
+        scores = here * np.log1p(here / (overall + 1e-12)) * np.sqrt(model.idf)
+        named.append(telling_words(scores, model.vocabulary.names))
+    return named
