@@ -1,12 +1,18 @@
 """Matching the rows of two files that are about the same items."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
+from ccgtool.data.corpus import Corpus
 from ccgtool.data.documents import Documents
+from ccgtool.data.embedding import Embedding
+from ccgtool.data.gram import Gram
 from ccgtool.errors import CcgError
+
+Input = Corpus | Embedding | Gram
 
 
 def examples(values: Sequence[str], most: int = 3) -> str:
@@ -42,3 +48,33 @@ def match_pairs(left: Documents, right: Documents, left_name: str, right_name: s
             )
     row_of = {key: row for row, key in enumerate(right.ids)}
     return np.array([row_of[key] for key in left.ids], np.intp)
+
+
+def label_key(label: str) -> str:
+    """What is left of a label without the accidents of typing: letter case and spacing."""
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+
+
+def aligned(inputs: Sequence[Input]) -> tuple[list[Input], Documents]:
+    """Files about the same documents in the order of the first, with the labels of them all."""
+    first = inputs[0]
+    if not len(first):
+        raise CcgError(f"{first.name} has no documents. Check the command that wrote it.")
+    ordered, documents = [first], first.documents
+    for other in inputs[1:]:
+        rows = match_pairs(documents, other.documents, first.name, other.name)
+        ordered.append(other if (np.diff(rows) > 0).all() else other.take(rows))
+        theirs = ordered[-1].documents
+        named = documents if documents.own_ids or not theirs.own_ids else theirs
+        labels = list(documents.labels)
+        for row, (ours, label) in enumerate(zip(documents.labels, theirs.labels, strict=True)):
+            if not ours.strip():
+                labels[row] = label
+            elif ours != label and label_key(label) not in ("", label_key(ours)):
+                raise CcgError(
+                    f"{other.name} and {first.name} are about different documents, or one is out "
+                    f"of date: {named.ids[row]!r} is labelled {label!r} and {ours!r}. "
+                    "Make both from the same corpus."
+                )
+        documents = Documents(named.ids, labels, named.own_ids)
+    return ordered, documents

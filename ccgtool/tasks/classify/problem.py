@@ -1,0 +1,107 @@
+"""The inputs and settings of a classification, checked and ready to learn from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ccgtool.data.gram import Gram
+from ccgtool.errors import CcgError, UsageError
+from ccgtool.tasks.classify.labels import Classes, held_out
+from ccgtool.tasks.classify.nearest import Nearest, positions_view
+from ccgtool.tasks.classify.supervised import Svm
+from ccgtool.tasks.classify.views import View, placed_in_any
+from ccgtool.tasks.features import Measure
+from ccgtool.tasks.pairs import Input, aligned
+
+
+@dataclass(frozen=True)
+class Settings:
+    measure: Measure = field(default_factory=Measure)
+    method: str = "svm"  # Or "nearest".
+    choose: bool = False  # Pick one input on a validation tenth, instead of blending them.
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.method not in ("svm", "nearest"):
+            raise UsageError(f"method cannot be {self.method!r}. Choose from: svm, nearest.")
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    learner: Svm | Nearest
+    used: list[int]  # Which inputs it reads.
+
+    def probabilities(self, views: Sequence[View], rows: np.ndarray) -> np.ndarray:
+        """(rows, classes). Each row's depend on that document alone."""
+        return self.learner.probabilities([views[index] for index in self.used], rows)
+
+
+class Problem:
+    """Embeddings, corpora or kernels about the same documents, some or all of them labelled."""
+
+    def __init__(self, inputs: Sequence[Input], settings: Settings | None = None) -> None:
+        for source in inputs:
+            if isinstance(source, Gram) and source.against is not None:
+                raise CcgError(
+                    f"{source.name} compares two sets of documents. Learn from a kernel made "
+                    "without --against, and give this one to --predict."
+                )
+        self.inputs, self.documents = aligned(inputs)
+        self.settings, self.name = settings or Settings(), inputs[0].name
+        self.placed = placed_in_any(self.inputs)
+
+    @cached_property
+    def classes(self) -> Classes:
+        return Classes.of(self.documents.labels, self.name)
+
+    @cached_property
+    def views(self) -> list[View]:
+        return self.views_of(self.inputs)
+
+    def views_of(self, sources: Sequence[Input]) -> list[View]:
+        if self.settings.method == "nearest":
+            return [positions_view(source) for source in sources]
+        return [View.of(source, self.settings.measure) for source in sources]
+
+    def random(self, *purpose: int) -> np.random.Generator:
+        """A generator of its own for each purpose, so that no result depends on another's draws."""
+        return np.random.default_rng([self.settings.seed, *purpose])
+
+    def learnable(self, rows: np.ndarray) -> np.ndarray:
+        """Those of some labelled rows that have a known word."""
+        rows = rows[self.placed[rows]]
+        if np.count_nonzero(self.classes.sizes(rows)) < 2:
+            raise CcgError(
+                f"{self.name} leaves fewer than two classes to learn from. "
+                "Label more documents, with words that the vocabulary knows."
+            )
+        return rows
+
+    def train(self, rows: np.ndarray) -> Classifier:
+        """Learn from these labelled rows. No other row is looked at."""
+        rows, everything = self.learnable(rows), list(range(len(self.inputs)))
+        if not self.settings.choose or len(everything) == 1:
+            return self._train(rows, everything)
+        hits = np.zeros(len(everything))
+        for mask in held_out(self.classes.codes[rows], 10, self.random(1))[:1]:
+            for index in everything:
+                found = self._train(rows[~mask], [index]).probabilities(self.views, rows[mask])
+                truth = self.classes.codes[rows[mask]]
+                surety = found[np.arange(len(truth)), truth].mean()  # Below 1: only settles ties.
+                hits[index] = (found.argmax(axis=1) == truth).sum() + surety
+        return self._train(rows, [int(hits.argmax())])
+
+    def _train(self, rows: np.ndarray, used: list[int]) -> Classifier:
+        learner = Nearest if self.settings.method == "nearest" else Svm
+        views, codes = [self.views[index] for index in used], self.classes.codes[rows]
+        return Classifier(
+            learner.train(views, rows, codes, len(self.classes), self.random(2)), used
+        )
+
+    def complete(self, rows: np.ndarray) -> np.ndarray:
+        """(documents, classes): probabilities for all, given the labels of these rows."""
+        return self.train(rows).probabilities(self.views, np.arange(len(self.documents)))
