@@ -1,0 +1,91 @@
+"""Counting the words of one batch of texts. It needs nothing from any other batch."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from hashlib import sha256
+
+import numpy as np
+
+from ccgtool.data.corpus import Corpus
+from ccgtool.data.rows import Rows
+from ccgtool.data.vocabulary import Vocabulary
+from ccgtool.text.tokens import Tokenizer
+from ccgtool.text.words import Found, find_words
+
+Forms = dict[tuple[str, str], int]  # When stemming: the tokens of each (stem, word).
+
+
+def count_batch(batch: Corpus, tokenizer: Tokenizer, keep_markup: bool) -> tuple[Corpus, Forms]:
+    """Count a corpus that so far has only its texts, over its own keys in sorted order."""
+    texts = batch.texts or []
+    if tokenizer.strip:
+        stripped = {
+            name: list(map(tokenizer.stripped, batch.columns[name])) for name in batch.text_columns
+        }
+        clean = replace(batch, columns={**batch.columns, **stripped})
+        texts, batch = clean.texts or [], batch if keep_markup else clean
+    encoded = [text.encode(errors="replace") for text in texts]
+    hashes = np.frombuffer(b"".join([sha256(text).digest()[:8] for text in encoded]), "<u8")
+    found = _find(encoded, tokenizer)
+    key_of_word = _keys_of(found.words, tokenizer)
+    keys = sorted(dict.fromkeys(filter(None, key_of_word)))
+    column_of = {"": -1} | dict(zip(keys, range(len(keys)), strict=True))
+    columns = np.fromiter(map(column_of.__getitem__, key_of_word), np.int32, len(key_of_word))
+    counts = _tabulate(found.text, columns.take(found.word), len(texts), len(keys))
+    forms = {}
+    if tokenizer.stem:
+        tokens = np.bincount(found.word, minlength=len(found.words)).tolist()
+        forms = dict(zip(zip(key_of_word, found.words, strict=True), tokens, strict=True))
+    vocabulary = Vocabulary(len(keys), keys, keys if tokenizer.stem else None)
+    return replace(batch, counts=counts, vocabulary=vocabulary, text_hashes=hashes), forms
+
+
+def list_keys(text: str, tokenizer: Tokenizer) -> list[str]:
+    """The key of each token that `count_batch` would count in one text."""
+    found = _find([text.encode(errors="replace")], tokenizer)
+    keys = _keys_of(found.words, tokenizer)
+    return [keys[word] for word in found.word.tolist() if keys[word]]
+
+
+def _find(texts: Sequence[bytes], tokenizer: Tokenizer) -> Found:
+    """The words and then, for phrases, each pair of neighbours in which neither is a stop word."""
+    found = find_words(texts, with_joins=tokenizer.phrases)
+    if found.joined is None:
+        return found
+    words, width = found.words, len(found.words)
+    is_kept = np.array([word not in tokenizer.stop_words for word in words], bool)[found.word]
+    first = np.flatnonzero(found.joined[:-1] & is_kept[:-1] & is_kept[1:])
+    codes = found.word[first].astype(np.int64) * width + found.word[first + 1]
+    pairs, pair = np.unique(codes, return_inverse=True)
+    return Found(
+        words + [f"{words[code // width]} {words[code % width]}" for code in pairs.tolist()],
+        np.concatenate([found.word, width + pair]),
+        np.concatenate([found.text, found.text[first]]),
+        None,
+    )
+
+
+def _keys_of(words: list[str], tokenizer: Tokenizer) -> list[str]:
+    if not (tokenizer.phrases and tokenizer.stem):
+        return tokenizer.key_of_each(words)
+    single = [word for word in words if " " not in word]
+    key_of = dict(zip(single, tokenizer.key_of_each(single), strict=True))
+    return [" ".join(map(key_of.__getitem__, word.split(" "))) for word in words]
+
+
+def _tabulate(rows: np.ndarray, columns: np.ndarray, height: int, width: int) -> Rows:
+    """How often each (row, column) occurs. Column -1 is left out."""
+    if columns.min(initial=0) < 0:
+        kept = np.flatnonzero(columns >= 0)
+        rows, columns = rows.take(kept), columns.take(kept)
+    bits = width.bit_length()
+    kind = np.uint32 if bits + height.bit_length() <= 32 else np.uint64  # Narrow sorts faster.
+    codes = (rows.astype(kind, copy=False) << kind(bits)) | columns.astype(kind)
+    codes.sort()
+    is_edge = np.ones(len(codes) + 1, bool)
+    np.not_equal(codes[1:], codes[:-1], out=is_edge[1:-1])
+    edges = np.flatnonzero(is_edge)
+    codes = codes.take(edges[:-1])
+    indptr = np.searchsorted(codes, np.arange(height + 1, dtype=kind) << kind(bits))
+    indices = (codes & kind((1 << bits) - 1)).astype(np.int32)
+    return Rows(indptr.astype(np.int64), indices, np.diff(edges).astype(np.float32), width)

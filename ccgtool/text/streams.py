@@ -1,0 +1,174 @@
+"""Opening inputs, unpacking them within limits, and turning their bytes into text."""
+
+import bz2
+import codecs
+import gzip
+import io
+import lzma
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, Any
+
+from ccgtool.data.archive import Source, source_name
+from ccgtool.errors import CcgError, UsageError
+
+MAX_DOCUMENT_BYTES = 50_000_000
+MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO = 200_000_000, 200  # A file must pass both to be refused.
+BLOCK_BYTES = 1 << 20
+
+_PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ\0": lzma}
+
+
+def too_long(place: str) -> CcgError:
+    return CcgError(
+        f"{place} is longer than {MAX_DOCUMENT_BYTES // 10**6} MB, the limit for one document. "
+        "Split it into parts."
+    )
+
+
+def check_unpacked(unpacked: int, packed: int, name: str) -> None:
+    if unpacked > max(MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO * packed):
+        raise CcgError(
+            f"{name} unpacks to more than {MAX_UNPACKED_RATIO} times its size, which is the limit "
+            f"past {MAX_UNPACKED_BYTES // 10**6} MB. If you trust it, unpack it first."
+        )
+
+
+class Input:
+    """A file or a pipe, unpacked if it is compressed, that can be read again from its start."""
+
+    def __init__(self, source: Source, encoding: str | None = None) -> None:
+        self.name, self.encoding = source_name(source), encoding
+        self.file = _seekable(source)
+        self.size = self.file.seek(0, io.SEEK_END)
+        self.file.seek(0)
+        magic = self.file.read(8)
+        packing = next((way for start, way in _PACKINGS.items() if magic.startswith(start)), None)
+        self.file.seek(0)
+        self._content = packing.open(self.file) if packing else self.file
+        path = Path(str(source).lower())
+        self.suffix = (
+            path.with_suffix("") if path.suffix in (".gz", ".bz2", ".xz") else path
+        ).suffix
+
+    def __enter__(self) -> "Input":
+        return self
+
+    def __exit__(self, *_fault: object) -> None:
+        self.file.close()
+
+    def read(self, size: int = BLOCK_BYTES) -> bytes:
+        try:
+            block = self._content.read(size)
+        except (EOFError, OSError, zlib.error, lzma.LZMAError) as fault:
+            raise CcgError(f"{self.name} is cut short or damaged. Get a whole copy.") from fault
+        check_unpacked(self._content.tell(), self.size, self.name)
+        return block
+
+    def blocks(self) -> Iterator[bytes]:
+        self._content.seek(0)
+        return iter(self.read, b"")
+
+    def whole(self) -> IO[bytes]:
+        """All the content as a seekable stream."""
+        if self._content is not self.file:
+            unpacked = _spool()
+            unpacked.writelines(self.blocks())
+            self.file.close()
+            self.file = self._content = unpacked
+        self.file.seek(0)
+        return self.file
+
+    def decoded(self) -> Iterator[str]:
+        """The text in blocks. The first block that is not plain ASCII settles the encoding."""
+        encoding, decoder, line = self.encoding, None, 1
+        for index, block in enumerate(self.blocks()):
+            if not encoding and (b"\0" in block or not block.isascii()):
+                block += self.read(
+                    BLOCK_BYTES // 16
+                )  # So that a last odd byte is not judged alone.
+                if not (encoding := detect_encoding(block)):
+                    raise CcgError(
+                        f"{self.name} is not text, nor any format that ccg reads. "
+                        "Save it as CSV or plain text, or name its encoding with --encoding."
+                    )
+            try:
+                decoder = decoder or (encoding and codecs.getincrementaldecoder(encoding)())
+                text = decoder.decode(block) if decoder else block.decode("ascii")
+            except UnicodeError as fault:
+                line += block.count(b"\n", 0, getattr(fault, "start", 0))
+                raise undecodable(f"{self.name}, line {line:,},", encoding) from fault
+            line += text.count("\n")
+            yield text if index else text.removeprefix("\ufeff")
+        if decoder and decoder.getstate()[0]:
+            raise undecodable(f"The end of {self.name}", encoding)
+
+    def lines(self, ends: bool = False) -> Iterator[str]:
+        """Lines, which end at LF, CRLF or CR only. With `ends` they keep those, as csv wants."""
+        rest = ""
+        for text in self.decoded():
+            text = rest + text
+            cut = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
+            text, rest = text[:cut], text[cut:]
+            if len(rest) > MAX_DOCUMENT_BYTES:
+                raise too_long(f"A line of {self.name}")
+            yield from _split_lines(text, ends)
+        yield from _split_lines(rest, ends)
+
+
+def _split_lines(text: str, ends: bool) -> list[str]:
+    if ends:
+        return io.StringIO(text, newline="").readlines()
+    lines = (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).split("\n")
+    return lines if lines[-1] else lines[:-1]
+
+
+def detect_encoding(content: bytes) -> str | None:
+    """None if the bytes are not text."""
+    import chardet
+
+    return chardet.detect(
+        content,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(content),
+        prefer_superset=True,
+    )["encoding"]
+
+
+def undecodable(place: str, encoding: str | None) -> CcgError:
+    return CcgError(f"{place} is not valid {encoding}. Save it as UTF-8, or give --encoding.")
+
+
+def check_encoding(encoding: str | None) -> None:
+    try:
+        "a".encode(encoding or "utf-8")
+    except (LookupError, ValueError) as fault:
+        raise UsageError(f"--encoding {encoding} is unknown. Try utf-8 or cp1252.") from fault
+
+
+def read_lines(source: Source, encoding: str | None = None) -> list[str]:
+    with Input(source, encoding) as opened:
+        return list(opened.lines())
+
+
+def read_text(source: Source) -> str:
+    return "\n".join(read_lines(source))
+
+
+def _spool() -> IO[bytes]:
+    return tempfile.SpooledTemporaryFile(1 << 26)  # noqa: SIM115
+
+
+def _seekable(source: Source) -> IO[bytes]:
+    if str(source) != "-" and Path(source).is_file():
+        return open(source, "rb")
+    if str(source) == "-" and sys.stdin.isatty():
+        raise UsageError("No input. Name a file, or pipe one in.")
+    spool = _spool()
+    with open(0 if str(source) == "-" else source, "rb", closefd=str(source) != "-") as pipe:
+        shutil.copyfileobj(pipe, spool, BLOCK_BYTES)
+    return spool
