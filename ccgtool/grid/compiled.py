@@ -1,0 +1,111 @@
+"""Calling the loops in loops.py as machine code, with the GIL released.
+
+Importing Numba and opening its cache takes longer than fitting most corpora. So Numba runs only
+when a loop is first compiled (compiler.py); after that its object code is loaded by llvmlite alone.
+"""
+
+import contextlib
+import ctypes
+import hashlib
+import os
+import struct
+import threading
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import fields, is_dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import llvmlite.binding as llvm
+import numpy as np
+
+from ccgtool.data.destination import writing
+from ccgtool.errors import CcgError
+
+ENTRY = "ccg_entry"
+_HERE = Path(__file__).parent
+_loading = threading.Lock()
+_loaded: dict[Hashable, tuple[Callable[[bytes], None], object]] = {}
+
+
+def run_loop(name: str, *arguments: Any) -> None:
+    """Call a loop on contiguous arrays, ints, floats, and dataclasses of those.
+
+    Arrays arrive as bare pointers, so the caller answers for their sizes.
+    """
+    words: list[int | float] = []
+    key = (name, tuple(_flatten(argument, words) for argument in arguments))
+    if key not in _loaded:
+        with _loading:
+            _loaded[key] = _loaded.get(key) or _load(*key)
+    layout = "".join("d" if isinstance(word, float) else "q" for word in words)
+    _loaded[key][0](struct.pack(layout, *words))
+
+
+@cache
+def _field_names(kind: type) -> tuple[str, ...]:
+    return tuple(field.name for field in fields(kind))
+
+
+def _flatten(value: Any, words: list[int | float]) -> Hashable:
+    """Append the value as 8-byte words, and describe its type."""
+    if isinstance(value, np.ndarray):
+        if not value.flags.c_contiguous:
+            raise ValueError("compiled loops take contiguous arrays")
+        words.append(value.ctypes.data)
+        return value.dtype.str
+    if is_dataclass(value):
+        names = _field_names(type(value))  # type: ignore[arg-type]
+        return tuple((name, _flatten(getattr(value, name), words)) for name in names)
+    words.append(float(value) if isinstance(value, float | np.floating) else int(value))
+    return type(words[-1]).__name__
+
+
+def target_machine() -> llvm.TargetMachine:
+    """This processor, with all its vector instructions."""
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    features = llvm.get_host_cpu_features().flatten()
+    return target.create_target_machine(llvm.get_host_cpu_name(), features, opt=3, jit=True)
+
+
+def _cache_folders() -> Iterator[Path]:
+    yield _HERE / "__pycache__"
+    folder = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    if os.path.isabs(folder):
+        yield Path(folder, "ccgtool")
+
+
+def _object_code(name: str, signature: tuple[Hashable, ...]) -> bytes:
+    """From the first cache that has it; else compiled, and kept in the first that takes it."""
+    host = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten(), llvmlite.__version__
+    digest = hashlib.sha256(repr((signature, host)).encode())
+    for source in ("loops.py", "lanes.py", "compiler.py"):
+        digest.update((_HERE / source).read_bytes())
+    paths = [folder / f"{name}-{digest.hexdigest()[:24]}.o" for folder in _cache_folders()]
+    for path in paths:
+        with contextlib.suppress(OSError):
+            content = path.read_bytes()
+            if hashlib.sha256(content[32:]).digest() == content[:32]:
+                return content[32:]
+    from ccgtool.grid.compiler import compile_loop
+
+    code = target_machine().emit_object(compile_loop(name, signature))
+    for path in paths:
+        with contextlib.suppress(OSError, CcgError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with writing(path) as stream:
+                stream.write(hashlib.sha256(code).digest() + code)
+            break
+    return code
+
+
+def _load(name: str, signature: tuple[Hashable, ...]) -> tuple[Callable[[bytes], None], object]:
+    """The function, and the engine that must outlive it."""
+    code = _object_code(name, signature)
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.finalize_object()
+    return ctypes.CFUNCTYPE(None, ctypes.c_char_p)(engine.get_function_address(ENTRY)), engine

@@ -1,0 +1,117 @@
+"""Making sparse (words, cells) counts: rounding them, adding them, moving them to another grid."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from ccgtool.data.rows import Rows, offsets
+from ccgtool.data.torus import Torus
+from ccgtool.grid.compiled import run_loop
+from ccgtool.grid.strips import (
+    LANES,
+    Stencil,
+    aligned,
+    blank_rows,
+    count_strips,
+    filled,
+    in_pieces,
+    padded,
+)
+from ccgtool.grid.windows import positions_stencil
+
+PHASES = 251
+
+
+@dataclass(frozen=True, eq=False)
+class Rounding:
+    """Keeps π sparse: a count below its word's quantum becomes the quantum or zero, without bias."""
+
+    quanta: np.ndarray  # (words,) float32; zero keeps every count as it is
+    bars: np.ndarray  # A count survives if it is above its cell's bar times the quantum.
+    phase: int  # Each word reads the bars from another start, which differs from step to step.
+    n_phases: int
+    n_strips: int
+
+    @classmethod
+    def of(cls, quanta: np.ndarray, n_cells: int, phase: int = 0) -> Rounding:
+        n_strips = count_strips(n_cells)
+        bars = _evenly_spread((PHASES + n_strips) * LANES)
+        return cls(quanta.astype(np.float32), bars, phase, PHASES, n_strips)
+
+
+@lru_cache(8)
+def _evenly_spread(count: int) -> np.ndarray:
+    """Numbers from 0 to 1 by the golden ratio, so that any run of cells keeps close to its mass."""
+    bars = aligned(count // LANES)
+    bars[:] = np.arange(1, count + 1) * (5**0.5 - 1) / 2 % 1
+    return bars
+
+
+@dataclass(frozen=True, eq=False)
+class Counts:
+    rows: Rows  # (words, cells)
+    totals: np.ndarray  # (cells,) float64
+
+    @classmethod
+    def of(cls, rows: Rows) -> Counts:
+        return cls(rows, rows.column_sums())
+
+
+def counts_by_loop(
+    loop: str,
+    rows: Rows,
+    arguments: tuple[Any, ...],
+    n_cells: int,
+    most: np.ndarray,
+    effort: np.ndarray,
+) -> Counts:
+    """Run a loop that turns each word's row into a row of at most `most` rounded counts."""
+    room = offsets(np.minimum(most, n_cells))
+
+    def work(start: int, stop: int) -> tuple[Rows, np.ndarray]:
+        out, totals = (
+            blank_rows(stop - start, room[stop] - room[start], n_cells),
+            padded(0, n_cells),
+        )
+        two_scratch_rows = aligned(2 * count_strips(n_cells))
+        two_scratch_rows[:] = 0
+        run_loop(loop, rows, start, stop, *arguments, two_scratch_rows, totals, out)
+        return filled(out), totals[:n_cells]
+
+    parts, totals = zip(*in_pieces(work, offsets(effort)), strict=True)
+    return Counts(Rows.stack(parts), np.sum(totals, axis=0, dtype=np.float64))
+
+
+def added(left: Rows, right: Rows, rounding: Rounding) -> Counts:
+    most = left.lengths + right.lengths
+    return counts_by_loop(
+        "add_rows", left, (right, rounding), left.width, most, 3 * most + rounding.n_strips
+    )
+
+
+def moved(rows: Rows, old: Torus, new: Torus, rounding: Rounding) -> Counts:
+    """Counts for another torus that is at least as large along every axis.
+
+    A cell's counts are shared among the cells that take its place. If only the window shrinks, to
+    a single cell, each cell starts as the window that stood there.
+    """
+    if new.grid == old.grid and new.area == 1:
+        stencil, n_targets = positions_stencil(old), np.full(old.size, old.area)
+    else:
+        along = [np.arange(to) * side // to for side, to in zip(old.grid, new.grid, strict=True)]
+        parents = np.ravel_multi_index(np.ix_(*along), old.grid).ravel()
+        n_targets = np.bincount(parents)
+        nth = np.minimum(np.arange(n_targets.max()), n_targets[:, None] - 1)
+        children = np.argsort(parents, kind="stable")[offsets(n_targets)[:-1, None] + nth]
+        stencil = Stencil.of(children, new.size)
+    most, arguments = (
+        rows.lengths * n_targets.max(),
+        (padded(1 / n_targets, old.size), stencil, rounding),
+    )
+    return counts_by_loop(
+        "spread_to_rows", rows, arguments, new.size, most, 2 * most + rounding.n_strips
+    )

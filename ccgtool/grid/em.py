@@ -1,0 +1,98 @@
+"""One step of EM on one batch of documents. Every way of fitting is built from this."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ccgtool.data.model import Grid
+from ccgtool.data.rows import Rows
+from ccgtool.data.torus import Torus
+from ccgtool.grid.batches import tally, transpose
+from ccgtool.grid.counts import Counts, Rounding, counts_by_loop
+from ccgtool.grid.inference import Plan, place
+from ccgtool.grid.strips import LANES, Stencil, Strips, padded
+from ccgtool.grid.windows import Windows, cells_stencil, identity_stencil, spread
+
+# From each word's total in the batch to two factors: new counts = retained × old + fresh × expected.
+Blend = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
+
+
+def expected_only(totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return np.zeros_like(totals), np.ones_like(totals)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    counts: Counts
+    theta: Rows
+    log_likelihood: float  # Of the batch, under the grid as it was before the step.
+    word_totals: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class _Update:
+    uses: Rows
+    usage: Strips
+    by_window: bool
+    lift: Strips
+    stencil: Stencil
+    background: np.ndarray
+    per_count: np.ndarray
+    per_total: np.ndarray
+    retained: np.ndarray
+    fresh: np.ndarray
+    rounding: Rounding
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    grid: Grid
+    torus: Torus
+    kind: str
+    plan: Plan
+    rounding: Rounding
+    boost: np.ndarray | float = 1.0  # See Windows.of.
+    start: np.ndarray | float = 1.0
+
+    def __call__(
+        self, batch: Rows, blend: Blend = expected_only, theta: Rows | None = None
+    ) -> Outcome:
+        """Infer θ (Eq. 10 and 5), from `theta` if given; then the expected counts (Eq. 8 and 6)."""
+        grid, torus = self.grid, self.torus
+        frequencies, word_totals = tally(batch)
+        windows = Windows.of(grid, torus, frequencies > 0, self.boost, self.start)
+        placement = place(batch, windows, self.kind, self.plan, theta)
+        stencil, shares = cells_stencil(torus), np.full(len(batch), 1 / torus.area)
+        if self.kind == "cg":
+            per_level = 1 / windows.level[: torus.size]
+            usage = spread(placement.theta, identity_stencil(torus.size), shares, per_level)
+        else:
+            usage = spread(placement.theta, stencil, shares)
+        retained, fresh = blend(word_totals)
+        update = _Update(
+            uses=transpose(batch.with_data(placement.ratios), frequencies),
+            usage=usage,
+            by_window=self.kind == "cg",
+            lift=windows.lift,
+            stencil=stencil,
+            background=grid.background,
+            per_count=padded(self.boost / grid.totals, torus.size),
+            per_total=padded(1 / grid.totals, torus.size),
+            retained=retained.astype(np.float32),
+            fresh=fresh.astype(np.float32),
+            rounding=self.rounding,
+        )
+        strips, old = usage.stops - usage.starts, grid.counts.lengths
+        reach = LANES * strips.max(initial=0) * (torus.area if self.kind == "cg" else 1)
+        effort = frequencies * (int(strips.sum()) // len(batch) + 10) + 3 * old
+        effort += (frequencies > 0) * (6 * stencil.n_strips)
+        counts = counts_by_loop(
+            "update_counts", grid.counts, (update,), torus.size, old + reach * frequencies, effort
+        )
+        log_likelihood = (
+            placement.evidence.sum(dtype=np.float64) + (word_totals * np.log(grid.background)).sum()
+        )
+        return Outcome(counts, placement.theta, float(log_likelihood), word_totals)

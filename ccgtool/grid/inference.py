@@ -1,0 +1,125 @@
+"""The E-step, which serves fit, embed and score: where documents lie on a grid."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ccgtool.data.rows import Rows, offsets
+from ccgtool.grid.compiled import run_loop
+from ccgtool.grid.strips import AHEAD, LANES, UNROLL, aligned, blank_rows, filled, in_pieces, padded
+from ccgtool.grid.windows import Windows
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How much inference to do. Screening picks the strips to keep; the steps run on those."""
+
+    steps: int
+    screening_steps: int = 2
+    keep: int = 1 << 30  # strips of LANES positions
+    floor: float = 0.0  # θ below this share of its peak is dropped
+    wants_ratios: bool = False
+    most_words: float = np.inf  # Tempers the plain grid: longer documents count as this long.
+
+    def within(self, windows: Windows) -> Plan:
+        return replace(self, keep=min(-(-self.keep // UNROLL) * UNROLL, windows.n_strips))
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    theta: Rows  # (documents, positions); for the plain grid, the posterior
+    ratios: np.ndarray  # For each count: count × background / p(word), or the count (plain grid).
+    evidence: np.ndarray  # For each document: its log-likelihood less that of the backgrounds.
+
+    @classmethod
+    def stack(cls, parts: Sequence[Placement]) -> Placement:
+        return cls(
+            Rows.stack([part.theta for part in parts]),
+            np.concatenate([part.ratios for part in parts]),
+            np.concatenate([part.evidence for part in parts]),
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class _Scratch:
+    dense: np.ndarray
+    zeros: np.ndarray
+    theta: np.ndarray
+    phi: np.ndarray
+    level: np.ndarray
+    alpha: np.ndarray
+    scores: np.ndarray
+    chosen: np.ndarray
+    firsts: np.ndarray
+    ratios: np.ndarray
+    sources: np.ndarray
+    packed: np.ndarray
+
+    @classmethod
+    def of(cls, windows: Windows, keep: int, longest: int) -> _Scratch:
+        rows = aligned(7 * windows.n_strips).reshape(7, -1)
+        rows[:] = 0
+        dense, zeros, theta, phi, level, alpha, scores = rows
+        return cls(
+            dense, zeros, theta, phi, level, alpha, scores,
+            chosen=np.empty(windows.n_strips + 1, np.int32),
+            firsts=np.empty(longest, np.int64),
+            ratios=np.empty(longest, np.float32),
+            sources=np.zeros(keep * longest + AHEAD, np.int64),
+            packed=aligned(keep * longest),
+        )  # fmt: skip
+
+
+_FLAT = blank_rows(0, 0, 0)
+
+
+def _effort(documents: Rows, windows: Windows, plan: Plan) -> np.ndarray:
+    per_word = windows.n_strips // 2 + (plan.steps + 4) * plan.keep
+    return offsets((documents.lengths + 10) * per_word)
+
+
+def infer_proportions(
+    documents: Rows, windows: Windows, plan: Plan, start: Rows | None = None
+) -> Placement:
+    """θ of the componential grid, by steps of Eq. 10 and 5 from `start`, or from flat."""
+    plan = plan.within(windows)
+
+    def work(first: int, stop: int) -> Placement:
+        part = documents.take(slice(first, stop))
+        begin = _FLAT if start is None else start.take(slice(first, stop))
+        scratch = _Scratch.of(windows, plan.keep, part.lengths.max(initial=0))
+        theta = blank_rows(len(part), len(part) * plan.keep * LANES, windows.size)
+        ratios = np.empty(len(part.data) if plan.wants_ratios else 0, np.float32)
+        run_loop("infer_proportions", part, len(part), windows, plan, begin, scratch, theta, ratios)
+        if not plan.wants_ratios:
+            return Placement(filled(theta), ratios[:0], ratios[:0])
+        return Placement(
+            filled(theta), ratios, part.sum_entries(part.data * np.log(part.data / ratios))
+        )
+
+    return Placement.stack(in_pieces(work, _effort(documents, windows, plan)))
+
+
+def infer_position(documents: Rows, log_windows: Windows, plan: Plan) -> Placement:
+    """The plain counting grid's posterior over positions, under a flat prior."""
+    plan = plan.within(log_windows)
+
+    def work(first: int, stop: int) -> Placement:
+        part, scratch = documents.take(slice(first, stop)), _Scratch.of(log_windows, plan.keep, 0)
+        posterior = blank_rows(len(part), len(part) * plan.keep * LANES, log_windows.size)
+        evidence = np.empty(len(part))
+        run_loop("infer_position", part, len(part), log_windows, plan, scratch, posterior, evidence)
+        return Placement(filled(posterior), part.data, evidence)
+
+    return Placement.stack(in_pieces(work, _effort(documents, log_windows, plan)))
+
+
+def place(
+    documents: Rows, windows: Windows, kind: str, plan: Plan, start: Rows | None = None
+) -> Placement:
+    if kind == "cg":
+        return infer_position(documents, windows.logarithms(), plan)
+    return infer_proportions(documents, windows, plan, start)

@@ -1,0 +1,107 @@
+"""The state of a grid while it learns, and how a batch or a sweep changes it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ccgtool.data.model import Grid
+from ccgtool.data.rows import Rows, offsets
+from ccgtool.data.torus import Torus
+from ccgtool.grid.counts import Counts, Rounding, moved
+from ccgtool.grid.em import Outcome, Step
+from ccgtool.grid.inference import Plan
+
+K = dict(least=10, common=0.3, spot=0.02)
+
+
+@dataclass(frozen=True, eq=False)
+class Learner:
+    """Each word's total in the corpus, shared among the cells."""
+
+    torus: Torus
+    counts: Counts
+    mass: np.ndarray  # (words,): each word's total; 0 for the words left out so far
+    memory: np.ndarray  # (words,): how many occurrences its counts were averaged from
+    smoothing: float  # Occurrences added to each word, spread over the whole grid.
+    coarseness: float  # A word's quantum is this times the square root of its mass.
+
+    @classmethod
+    def at_random(
+        cls,
+        torus: Torus,
+        mass: np.ndarray,
+        smoothing: float,
+        coarseness: float,
+        rng: np.random.Generator,
+    ) -> Learner:
+        used = mass > 0
+        shares = rng.random((used.sum(), torus.size), np.float32) + np.float32(0.5)
+        shares *= mass[used, None] / torus.size
+        cells = np.tile(np.arange(torus.size, dtype=np.int32), len(shares))
+        rows = Rows(offsets(used * torus.size), cells, shares.ravel(), torus.size)
+        counts = Counts(rows, shares.sum(axis=0, dtype=np.float64))
+        return cls(torus, counts, mass, np.zeros_like(mass), smoothing, coarseness)
+
+    def rounding(self, torus: Torus, rng: np.random.Generator) -> Rounding:
+        return Rounding.of(
+            self.coarseness * np.sqrt(self.mass), torus.size, int(rng.integers(1 << 30))
+        )
+
+    def moved_to(self, torus: Torus, mass: np.ndarray, rng: np.random.Generator) -> Learner:
+        """On a larger torus, or with more words, which begin spread over the whole grid."""
+        counts = self.counts
+        if torus != self.torus:
+            counts = moved(counts.rows, self.torus, torus, self.rounding(torus, rng))
+        return replace(self, torus=torus, counts=counts, mass=mass)
+
+    def boost(self) -> np.ndarray:
+        """What evens out the cells' totals.
+
+        Smoothing then takes the same share of every cell. Otherwise it drowns the cells that few
+        documents use, so fewer use them still, and they die.
+        """
+        mean = self.counts.totals.mean()
+        return (
+            1.02 * mean / (self.counts.totals + 0.02 * mean) if mean else np.ones(self.torus.size)
+        )
+
+    def step(self, kind: str, plan: Plan, alpha: np.ndarray, rng: np.random.Generator) -> Step:
+        unseen = np.where(self.counts.rows.lengths > 0, 0, self.mass)
+        background = np.where(self.mass > 0, self.smoothing + unseen, 1e-9) / self.torus.size
+        boost = self.boost()
+        totals = (self.counts.totals * boost + background.sum()).astype(np.float32)
+        grid = Grid(self.counts.rows, background.astype(np.float32), totals, alpha)
+        rounding = self.rounding(self.torus, rng)
+        return Step(grid, self.torus, kind, plan, rounding, boost, _common_ground(self.torus))
+
+    def after_batch(self, step: Step, batch: Rows, rate: float) -> tuple[Learner, Outcome]:
+        """Stepwise EM, with a rate for each word.
+
+        A common word moves by `rate` towards the batch. A rare one averages over more batches, and
+        a word that the batch lacks is left alone.
+        """
+
+        def remembered(seen: np.ndarray) -> np.ndarray:
+            elsewhere = np.minimum(np.maximum(self.mass - seen, 0), K["least"])
+            return np.minimum(self.memory, elsewhere + seen * (1 / rate - 1)) + seen
+
+        def blend(seen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            per_occurrence = (seen > 0) / np.maximum(remembered(seen), 1e-30)
+            return 1 - seen * per_occurrence, self.mass * per_occurrence
+
+        outcome = step(batch, blend)
+        return replace(self, counts=outcome.counts, memory=remembered(outcome.word_totals)), outcome
+
+
+def _common_ground(torus: Torus) -> np.ndarray:
+    """θ before inference: flat, with extra weight on one small patch.
+
+    Since every document leans on that patch, the words that all of them share gather there and
+    leave the other windows to words that say something.
+    """
+    patch = np.zeros(torus.grid, np.float32)
+    scale = K["spot"] ** (1 / len(torus.grid))
+    patch[tuple(slice(max(1, round(side * scale))) for side in torus.grid)] = 1
+    return 1 + patch.ravel() * (K["common"] * torus.size / patch.sum())

@@ -1,0 +1,97 @@
+"""Sparse rows in strips of eight neighbouring cells, which the loops handle as one vector each."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+from ccgtool.data.rows import Rows, offsets
+from ccgtool.machine import in_parallel
+
+LANES = 8
+UNROLL = 4  # The loops take this many strips at a time, so rows are padded to a multiple of it.
+AHEAD = 32  # How many strips ahead of a copy its source is prefetched.
+Result = TypeVar("Result")
+
+
+def count_strips(width: int) -> int:
+    """The strips in a dense row, padded so that the last one holds no cell and can take filler."""
+    return (-(-width // LANES) // UNROLL + 1) * UNROLL
+
+
+def aligned(count: int) -> np.ndarray:
+    """Room for `count` strips, placed so that none straddles two cache lines."""
+    room = np.empty(count * LANES + 16, np.float32)
+    start = -room.ctypes.data % 64 // 4
+    return room[start : start + count * LANES]
+
+
+def padded(values: np.ndarray | float, width: int) -> np.ndarray:
+    """A dense row of whole strips, zero past `width`."""
+    row = aligned(count_strips(width))
+    row[:width], row[width:] = values, 0
+    return row
+
+
+@dataclass(frozen=True, eq=False)
+class Strips:
+    """Row i is strips starts[i] to stops[i]; strip j lies at cell LANES * places[j]."""
+
+    starts: np.ndarray  # int64
+    stops: np.ndarray  # int64
+    places: np.ndarray  # int32
+    values: np.ndarray  # float32, LANES for each strip
+
+
+@dataclass(frozen=True, eq=False)
+class Stencil:
+    """For each cell, a set of cells as `depth` strips. All geometry reaches the loops this way."""
+
+    places: np.ndarray  # (sources, depth) int32
+    masks: np.ndarray  # (sources, depth) uint8: a bit for each lane in the set
+    patterns: np.ndarray  # (256, LANES) float32: each mask as ones and zeros
+    depth: int
+    n_strips: int
+
+    @classmethod
+    def of(cls, targets: np.ndarray, width: int) -> Stencil:
+        """From (sources, any) cell numbers below `width`, which may repeat."""
+        strips, lanes = np.divmod(np.sort(targets, axis=1), LANES)
+        slots = np.cumsum(np.diff(strips, axis=1, prepend=strips[:, :1]) > 0, axis=1)
+        shape, n_strips = (len(targets), int(slots.max()) + 1), count_strips(width)
+        places, masks = np.full(shape, n_strips - 1, np.int32), np.zeros(shape, np.uint8)
+        sources = np.arange(len(targets))
+        for column in range(targets.shape[1]):
+            places[sources, slots[:, column]] = strips[:, column]
+            masks[sources, slots[:, column]] |= (1 << lanes[:, column]).astype(np.uint8)
+        patterns = aligned(256)
+        patterns[:] = np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little")
+        return cls(places, masks, patterns, shape[1], n_strips)
+
+
+def in_pieces(work: Callable[[int, int], Result], effort: np.ndarray) -> list[Result]:
+    """`work(start, stop)` on runs of rows, on all cores.
+
+    `effort` is the running total of the rows' costs, in strips touched. The cuts depend on it alone.
+    """
+    n_rows = len(effort) - 1
+    count = int(max(min(effort[-1] / 3e5, 4), min(effort[-1] / 3e6, 64), effort[-1] / 1e8, 1))
+    cuts = np.searchsorted(effort, np.arange(1, count) * (effort[-1] / count)).tolist()
+    spans = list(pairwise(sorted({0, *cuts, n_rows})))
+    return in_parallel(lambda span: work(*span), spans) if len(spans) > 1 else [work(0, n_rows)]
+
+
+def blank_rows(n_rows: int, room: int, width: int) -> Rows:
+    """Rows for a loop to fill with up to `room` entries. Memory it leaves alone is never paged in."""
+    room += LANES  # Loops write a whole strip ahead instead of branching on each lane.
+    indptr = offsets(np.zeros(n_rows, np.int64))
+    return Rows(indptr, np.empty(room, np.int32), np.empty(room, np.float32), width)
+
+
+def filled(rows: Rows) -> Rows:
+    """The part of `blank_rows` that was used."""
+    return rows.take(slice(None))
