@@ -2,6 +2,7 @@
 
 import heapq
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -16,6 +17,7 @@ from ccgtool.tasks.naming import telling_words
 _FEATURES = 48
 _SAMPLE_ENTRIES = 12_000_000  # Documents × cells: bounds the one dense matrix.
 _MOST_UNORDERED_CELLS = 512
+_MOST_REGIONS = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +40,19 @@ class Regions:
     def shares(self) -> np.ndarray:
         return np.bincount(self.of_cell, self.density, len(self))
 
+    @cached_property
+    def _of_window(self) -> np.ndarray:
+        """(positions, regions): the part of each window that lies in each region."""
+        members = (self.of_cell == np.arange(len(self))[:, None]).astype(np.float32)
+        return np.ascontiguousarray(self.torus.window_means(members).T)
+
     def usage(self, theta: Rows) -> np.ndarray:
         """(documents, regions): how much of each document's Λ lies in each region."""
-        members = (self.of_cell == np.arange(len(self))[:, None]).astype(np.float32)
-        return theta.csr() @ np.ascontiguousarray(self.torus.window_means(members).T)
+        return theta.csr() @ self._of_window
+
+    def totals(self, by_cell: np.ndarray) -> np.ndarray:
+        """(rows, cells) to (rows, regions), by adding."""
+        return np.array([np.bincount(self.of_cell, row, len(self)) for row in by_cell])
 
 
 def find_regions(model: Model, theta: Rows, count: int | None = None) -> Regions:
@@ -49,8 +60,8 @@ def find_regions(model: Model, theta: Rows, count: int | None = None) -> Regions
     torus = model.torus
     placed = np.flatnonzero(theta.lengths)
     count = usual_count(torus, len(placed)) if count is None else count
-    if not 1 <= count <= torus.size:
-        raise UsageError(f"This grid has room for 1 to {torus.size:,} topics. Lower --count.")
+    if not 1 <= count <= (most := min(torus.size, _MOST_REGIONS)):
+        raise UsageError(f"{model.name} can be cut into 1 to {most:,} topics. Change --count.")
     density = cell_density(torus, theta)
     clusters = _merge(_features(torus, theta, placed), density, _borders(torus), count)
     by_share = np.argsort(-np.bincount(clusters, density), kind="stable")

@@ -1,0 +1,69 @@
+// The model and its topics: all that the first picture needs. atlas/contents.py gathers them.
+import { readBlock, readRows } from "./blocks.js";
+
+/** @typedef {{words: string[], share: number, x: number, y: number, colour: string}} Topic */
+/** @typedef {{name: string, kind: string, groups: string[], sizes: number[],
+ *   colours: string[]}} Column */
+/**
+ * @typedef {object} About
+ * @property {string} title
+ * @property {[number, number]} grid Rows and columns.
+ * @property {[number, number]} window
+ * @property {string[]} words
+ * @property {{shore: number, saddle: number, least_share: number, most_islands: number}} rules
+ * @property {string[]} palette
+ * @property {string} grey
+ * @property {number} count Of documents.
+ * @property {Topic[]} topics
+ * @property {Column[]} columns
+ * @property {number} color The column to colour by at first, or -1.
+ * @property {{query: string, document: number}} opening
+ * @property {{idName: string, textName: string, chunks: number[], shortenedTo: number}?} documents
+ */
+
+/** @type {About} */
+export const about = await readBlock("about");
+
+/** (words, cells): π above the background is a value here times the word's unit. */
+export const pi = await readRows("pi");
+/** @type {Float32Array[]} */
+export const [units, idf, density] = await Promise.all(["units", "idf", "density"].map(readBlock));
+/** @type {Uint16Array} */
+export const topicOfCell = await readBlock("topic-of-cell");
+
+/** π by cell instead of by word. */
+export const byCell = (() => {
+  const starts = new Uint32Array(density.length + 1);
+  for (let at = 0; at < pi.columns.length; at++) starts[pi.columns[at] + 1]++;
+  for (let cell = 0; cell < density.length; cell++) starts[cell + 1] += starts[cell];
+  const next = starts.slice();
+  const words = new Uint32Array(pi.columns.length);
+  const values = new Float32Array(pi.columns.length);
+  for (let word = 0; word < units.length; word++) {
+    for (let at = pi.starts[word]; at < pi.starts[word + 1]; at++) {
+      const slot = next[pi.columns[at]]++;
+      words[slot] = word;
+      values[slot] = pi.values[at] * units[word];
+    }
+  }
+  return { starts, words, values };
+})();
+
+/** For each word, the sum of π × IDF over the cells, each counted as much as `emphasis` says.
+ * @param {(cell: number) => number} emphasis */
+export function wordWeights(emphasis) {
+  const weights = new Float64Array(units.length);
+  for (let cell = 0; cell < density.length; cell++) {
+    const factor = emphasis(cell);
+    if (!factor) continue;
+    for (let at = byCell.starts[cell]; at < byCell.starts[cell + 1]; at++) {
+      weights[byCell.words[at]] += byCell.values[at] * factor;
+    }
+  }
+  return weights.map((weight, word) => weight * idf[word]);
+}
+
+/** @param {number} topic */
+export function topicName(topic) {
+  return about.topics[topic].words.slice(0, 3).join(", ") || `Topic ${topic + 1}`;
+}

@@ -1,0 +1,77 @@
+// Cuts the cells that a keyword lights into islands. It mirrors tasks/islands.py, step for step,
+// and a test holds the two to the same answers.
+import { largest, ranked, total } from "./arrays.js";
+import { about } from "./atlas.js";
+import { AREA, cellAt, cornerOf, gap, HEIGHT, SIZE, spread, WIDTH, windowSums } from "./torus.js";
+
+/** @typedef {{height: Float64Array, ofCell: Int32Array, peaks: number[], shares: number[]}} Cut */
+
+/** @param {Float64Array[]} levels One row for each keyword. @returns {Cut} */
+export function findIslands(levels) {
+  let height = new Float64Array(SIZE).fill(1);
+  const lit = new Uint8Array(SIZE);
+  for (const row of levels) {
+    const near = spread(windowSums(row));
+    const floor = levels.length > 1 ? Math.ceil(largest(near) / 1000 + 1) : 0;
+    height = height.map((value, cell) => value * (near[cell] + floor));
+    const top = largest(height) || 1;
+    height = height.map((value) => value / top);
+    for (let cell = 0; cell < SIZE; cell++) if (near[cell] > 0) lit[cell] = 1;
+  }
+  height = height.map((value, cell) => value * lit[cell]);
+  const summitOf = climb(height);
+  const mass = new Float64Array(SIZE);
+  for (let cell = 0; cell < SIZE; cell++) {
+    if (summitOf[cell] >= 0) mass[summitOf[cell]] += height[cell];
+  }
+  const [all, most] = [total(mass), largest(mass)];
+  const peaks = ranked(mass)
+    .slice(0, about.rules.most_islands)
+    .filter((peak) => mass[peak] / all >= about.rules.least_share || mass[peak] === most);
+  const ofCell = summitOf.map((summit) => peaks.indexOf(summit));
+  return { height, ofCell, peaks, shares: peaks.map((peak) => mass[peak] / all) };
+}
+
+/** The summit that each cell belongs to, or -1. @param {Float64Array} height */
+function climb(height) {
+  const uphill = new Int32Array(SIZE).fill(-1);
+  /** @param {number} cell */
+  const summit = (cell) => {
+    let at = cell;
+    while (uphill[at] !== at) {
+      uphill[at] = uphill[uphill[at]];
+      at = uphill[at];
+    }
+    return at;
+  };
+  /** @param {number} a @param {number} b */
+  const loftier = (a, b) => (height[b] > height[a] || (height[b] === height[a] && b < a) ? b : a);
+
+  for (const cell of ranked(height, about.rules.shore * largest(height))) {
+    const { x, y } = cornerOf(cell);
+    const beside = [cellAt(x, y - 1), cellAt(x, y + 1), cellAt(x - 1, y), cellAt(x + 1, y)];
+    const higher = beside.filter((other) => AREA > 1 && uphill[other] >= 0);
+    uphill[cell] = higher.length ? higher.reduce(loftier) : cell;
+    const summits = higher.map(summit);
+    for (const lower of summits) {
+      if (height[cell] >= about.rules.saddle * height[lower]) {
+        uphill[lower] = summits.reduce(loftier);
+      }
+    }
+  }
+  return uphill.map((next, cell) => (next < 0 ? -1 : summit(cell)));
+}
+
+/** For each island and position, how much of a keyword that window draws from the island.
+ * @param {Cut} cut @param {Float64Array} levels */
+export function pull(cut, levels) {
+  return cut.peaks.map((peak, island) => {
+    const from = cornerOf(peak);
+    const owned = levels.map((level, cell) => (cut.ofCell[cell] === island ? level : 0));
+    return windowSums(owned).map((drawn, position) => {
+      const to = cornerOf(position);
+      const squared = gap(from.x, to.x, WIDTH) ** 2 + gap(from.y, to.y, HEIGHT) ** 2;
+      return drawn + 1 / (1 + squared) / 16;
+    });
+  });
+}

@@ -1,0 +1,113 @@
+// Keyword search. It mirrors tasks/search.py, and a test holds the two to the same answers.
+import { argmax, clamp, largest, range, total } from "./arrays.js";
+import { about, pi, wordWeights } from "./atlas.js";
+import { denseRow, valueAt } from "./blocks.js";
+import { documents, loaded, massOf, mix, usageOf, wordsOf } from "./documents.js";
+import { findIslands, pull } from "./islands.js";
+import { tellingWords } from "./naming.js";
+import { AREA, SIZE, sumOverSharedWindows, windowSums } from "./torus.js";
+
+/** @typedef {{peak: number, share: number, words: string[], rows: number[],
+ *   colour: string}} Island */
+/**
+ * @typedef {object} Search
+ * @property {number[]} keywords
+ * @property {Island[]} islands
+ * @property {Int32Array} ofCell An index into `islands`, or -1.
+ * @property {Float64Array} height
+ * @property {Float64Array} light The paper's factor for each cell.
+ * @property {Uint8Array} coOccurs The paper's factor for each word.
+ */
+
+/** @param {number[]} keywords */
+function havingAll(keywords) {
+  if (!documents) return [];
+  const { counts } = documents;
+  return range(about.count).filter((row) => keywords.every((word) => valueAt(counts, row, word)));
+}
+
+/** Where the grid emits a word or, if nowhere, where its documents lie. @param {number} word */
+function levelsOf(word) {
+  const levels = denseRow(pi, word, SIZE);
+  if (largest(levels) || !documents) return levels;
+  const usage = usageOf(havingAll([word]), () => 1);
+  const top = largest(usage) || 1;
+  return usage.map((value) => Math.floor((255 * value) / top));
+}
+
+/** The documents of each island, the best first.
+ * @param {number[]} keywords @param {Float64Array[]} levels
+ * @param {import("./islands.js").Cut} cut */
+function assign(keywords, levels, cut) {
+  const pulls = levels.map((row) => pull(cut, row));
+  const coverage = cut.peaks.map((_, island) =>
+    windowSums(cut.ofCell.map((owner) => Number(owner === island))).map((cells) => cells / AREA),
+  );
+  const members = cut.peaks.map(() => /** @type {number[]} */ ([]));
+  const scores = new Float32Array(about.count);
+  for (const row of cut.peaks.length ? havingAll(keywords) : []) {
+    let belief = cut.peaks.map(() => 1);
+    for (const byIsland of pulls) {
+      belief = belief.map((value, island) => value * mix(row, byIsland[island]));
+      const top = Math.max(largest(belief), 1e-300);
+      belief = belief.map((value) => value / top);
+    }
+    const owner = argmax(belief);
+    const inside = mix(row, coverage[owner]) / Math.max(massOf(row), 1);
+    const mentions = Math.min(...keywords.map((word) => valueAt(loaded().counts, row, word)));
+    scores[row] = ((inside + 0.01) / Math.max(total(belief), 1)) * Math.sqrt(mentions);
+    members[owner].push(row);
+  }
+  return members.map((rows) => rows.sort((a, b) => scores[b] - scores[a]));
+}
+
+/** @param {number[]} keywords Ascending. @returns {Search} */
+export function search(keywords) {
+  const levels = keywords.map(levelsOf);
+  const cut = findIslands(levels);
+  const members = assign(keywords, levels, cut);
+  const isEmpty = members.every((rows) => !rows.length);
+  const light = levels
+    .map(sumOverSharedWindows)
+    .reduce((product, row) => product.map((value, cell) => (value * (row[cell] + 0.1)) / 255));
+
+  const coOccurs = new Uint8Array(about.words.length).fill(Number(isEmpty));
+  const used = members.map((rows) => {
+    const frequencies = new Float64Array(about.words.length).fill(rows.length ? 0 : 1);
+    for (const row of rows) {
+      for (const word of wordsOf(row)) {
+        frequencies[word]++;
+        coOccurs[word] = 1;
+      }
+    }
+    return frequencies;
+  });
+  const weights = cut.peaks.map((_, island) => {
+    const sums = wordWeights((cell) => (cut.ofCell[cell] === island ? light[cell] : 0));
+    const kept = sums.map((weight, word) => weight * coOccurs[word]);
+    const all = total(kept) || 1;
+    return kept.map((weight) => weight / all);
+  });
+  /** @param {number} island */
+  const wordsApart = (island) => {
+    const rivals = weights.filter((_, other) => other !== island);
+    const scores = weights[island].map((weight, word) => {
+      if (!weight) return 0;
+      const rival = Math.max(0, ...rivals.map((other) => other[word]));
+      return ((weight * weight) / (weight + rival)) * used[island][word];
+    });
+    const given = keywords.map((word) => about.words[word]);
+    return tellingWords(scores, given);
+  };
+
+  const kept = range(members.length).filter((island) => isEmpty || members[island].length);
+  const islands = kept.map((island, rank) => ({
+    peak: cut.peaks[island],
+    share: clamp(cut.shares[island], 0, 1),
+    words: wordsApart(island),
+    rows: members[island],
+    colour: about.palette[rank % about.palette.length],
+  }));
+  const ofCell = cut.ofCell.map((island) => kept.indexOf(island));
+  return { keywords, islands, ofCell, height: cut.height, light, coOccurs };
+}

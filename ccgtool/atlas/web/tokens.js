@@ -1,0 +1,110 @@
+// From text to the vocabulary's words, following text/words.py and tasks/query.py.
+import { range, ranked } from "./arrays.js";
+import { about, idf } from "./atlas.js";
+import { readBlock } from "./blocks.js";
+
+/** @type {{keys: string[]?, forms: [string, string][], stopWords: string[], hasPhrases: boolean,
+ *   isForeign: boolean}} */
+const spelling = await readBlock("spelling");
+const columnOfKey = new Map((spelling.keys ?? about.words).map((key, column) => [key, column]));
+const keyOfForm = new Map(spelling.forms);
+const stopWords = new Set(spelling.stopWords);
+
+const UNSPACED = String.raw`[\p{sc=Hani}\p{sc=Hira}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]`;
+const KATAKANA = String.raw`[\p{sc=Kana}ー]`;
+const SPACED = String.raw`[\p{L}--${UNSPACED}--${KATAKANA}]`;
+const INVISIBLE = String.raw`[\p{Default_Ignorable_Code_Point}--\u200b]`;
+const WORD = new RegExp(
+  String.raw`(${SPACED}[${SPACED}\p{M}\p{Nd}${INVISIBLE}]+|${KATAKANA}{2,})` +
+    String.raw`|(?:[${UNSPACED}&&[\p{L}\p{Nl}]]\p{M}*)+`,
+  "gv",
+);
+const DROPPED = new RegExp(String.raw`${INVISIBLE}|(?<=i)\u0307`, "gv");
+
+/** @param {string} word */
+function fold(word) {
+  const lower = word.normalize("NFKC").toLowerCase();
+  return lower.replaceAll("ß", "ss").replaceAll("ς", "σ").replace(DROPPED, "").normalize("NFKC");
+}
+
+/** Each word of a text with its key. Stop words are left out.
+ * @param {string} text @returns {Generator<{start: number, end: number, key: string}>} */
+function* keysIn(text) {
+  for (const match of text.matchAll(WORD)) {
+    const letters = match[1] ? [match[1]] : (match[0].match(/\P{M}\p{M}*/gu) ?? []);
+    let start = match.index;
+    for (let i = 0; i < Math.max(1, letters.length - 1); start += letters[i++].length) {
+      const word = letters[i] + (letters[i + 1] ?? "");
+      const form = fold(word);
+      if (stopWords.has(form)) continue;
+      yield { start, end: start + word.length, key: keyOfForm.get(form) ?? form };
+    }
+  }
+}
+
+/** The known words and phrases of a text, in order; a phrase comes before its first word.
+ * @param {string} text @returns {Generator<{start: number, end: number, word: number}>} */
+export function* wordsIn(text) {
+  const keys = keysIn(text);
+  for (let now = keys.next().value; now; ) {
+    const { start, end, key } = now;
+    now = keys.next().value;
+    const isPair = spelling.hasPhrases && now?.start === end + 1 && " -".includes(text[end]);
+    const phrase = isPair ? columnOfKey.get(`${key} ${now.key}`) : undefined;
+    if (phrase !== undefined) yield { start, end: now.end, word: phrase };
+    const word = columnOfKey.get(key);
+    if (word !== undefined) yield { start, end, word };
+  }
+}
+
+/** The words to search for, what was dropped as a stop word, and the first unknown word.
+ * @param {string} text */
+export function parseQuery(text) {
+  const query = { keywords: range(0), ignored: /** @type {string[]} */ ([]), unknown: "" };
+  const whole = spelling.keys ? undefined : columnOfKey.get(text.trim());
+  if (whole !== undefined) return { ...query, keywords: [whole] };
+  const keyList = spelling.keys ?? about.words;
+  const found = Array.from(wordsIn(text), ({ word }) => word);
+  const keywords = new Set(found.filter((word) => keyList[word].includes(" ")));
+  const inPhrases = new Set([...keywords].flatMap((word) => keyList[word].split(" ")));
+  for (const typed of text.split(/\s+/).filter(Boolean)) {
+    // Other tools' words can hold anything, such as "new_york" or "C++".
+    const own = [typed, keyOfForm.get(fold(typed)) ?? fold(typed)].find((it) => columnOfKey.has(it));
+    const keys = spelling.isForeign && own ? [own] : Array.from(keysIn(typed), ({ key }) => key);
+    if (!keys.length) query.ignored.push(typed);
+    else if (!keys.some((key) => columnOfKey.has(key) || inPhrases.has(key))) query.unknown ||= typed;
+    for (const key of keys) {
+      const word = columnOfKey.get(key);
+      if (word !== undefined && !inPhrases.has(key)) keywords.add(word);
+    }
+  }
+  return { ...query, keywords: [...keywords].sort((a, b) => a - b) };
+}
+
+/** The commonest words that begin so. @param {string} typed */
+export function completions(typed) {
+  const start = fold(typed);
+  const scores = about.words.map((word, column) =>
+    start && word.toLowerCase().startsWith(start) ? Number(word === start) + 1 / idf[column] : 0,
+  );
+  return ranked(scores).slice(0, 8).map((column) => about.words[column]);
+}
+
+/** Known words within a few edits, the nearest and commonest first. @param {string} typed */
+export function nearestSpellings(typed) {
+  const wanted = fold(typed).slice(0, 100);
+  const most = Math.ceil(wanted.length / 3) + Number(wanted.length === 3);
+  const scores = about.words.map((word, column) => {
+    if (Math.abs(word.length - wanted.length) > most) return 0;
+    let edits = range(word.length + 1);
+    for (let i = 0; i < wanted.length; i++) {
+      const next = [i + 1];
+      for (let j = 0; j < word.length; j++) {
+        next.push(Math.min(next[j] + 1, edits[j + 1] + 1, edits[j] + Number(word[j] !== wanted[i])));
+      }
+      edits = next;
+    }
+    return edits[word.length] <= most ? 1 / (edits[word.length] + idf[column] / 100) : 0;
+  });
+  return ranked(scores).slice(0, 6).map((column) => about.words[column]);
+}
