@@ -11,12 +11,14 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ccgtool.errors import CcgError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+# Like `map`, for large pieces of work. A cluster's needs functions and items that can be sent.
+Runner = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 _thread_limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
 

@@ -1,6 +1,6 @@
 """Arguments and options that several commands share."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
@@ -23,6 +23,18 @@ ArchiveOutput = Annotated[
 ReportOutput = Annotated[
     str | None,
     Option("--output", "-o", metavar="FILE", help="Save it all as .csv, .tsv, .jsonl or .npz."),
+]
+Cluster = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="Work on a Dask scheduler, or on new workers with 'local'."),
+]
+Kind = Annotated[
+    Literal["ccg", "cg"] | None,
+    Option(help="ccg (the default) gives a document many windows; cg, the plain grid, gives one."),
+]
+Effort = Annotated[
+    Literal["quick", "normal", "thorough"],
+    Option(help="thorough takes about four times as long as normal, and quick about half."),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="Seed for random choices.")]

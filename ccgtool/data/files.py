@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import IO, Any, Generic, TypeVar
 
 from ccgtool.data import matrices
 from ccgtool.data.archive import BARE_MATRIX, MADE_BY, Archive, Source, open_source, source_name
@@ -12,6 +12,7 @@ from ccgtool.data.destination import writing
 from ccgtool.data.embedding import Embedding
 from ccgtool.data.gram import Gram
 from ccgtool.data.model import Model
+from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError
 from ccgtool.machine import require_memory
 
@@ -33,8 +34,6 @@ def shard_name(index: int) -> str:
 
 def shard_paths(folder: Source) -> list[Path]:
     """The files of a folder of shards, in order."""
-    if Path(folder, ".unfinished").exists():
-        raise CcgError(f"{folder} is unfinished. Run the command that was writing it again.")
     paths = sorted(path for path in Path(folder).glob("*.npz") if not path.name.startswith("."))
     if not paths:
         raise CcgError(f"{folder} holds no .npz shards. To read text, start with 'ccg vectorize'.")
@@ -52,7 +51,11 @@ def load(source: Source, kinds: Sequence[str] = tuple(MADE_BY)) -> Any:
         if {type(part) for part in parts} not in ({Corpus}, {Embedding}):
             raise CcgError(f"{name} must hold only corpora or only embeddings to count as shards.")
         return replace(type(parts[0]).stack(parts), name=name)
-    stream = open_source(source)
+    return read_stream(open_source(source), name, kinds)
+
+
+def read_stream(stream: IO[bytes], name: str, kinds: Sequence[str]) -> Any:
+    """As `load`, from a seekable stream, which the result then owns."""
     if "corpus" in kinds and matrices.is_matrix_market(stream):
         with stream:
             return Corpus.of(matrices.read_matrix_market(stream, name), name)
@@ -71,6 +74,12 @@ def load_model(source: Source) -> Model:
 
 def load_embedding(source: Source) -> Embedding:
     return load(source, ["embedding"])
+
+
+def load_vocabulary(source: Source) -> Vocabulary:
+    """The words of a model, a corpus or a folder of shards, which all have the same."""
+    first = shard_paths(source)[0] if Path(source).is_dir() else source
+    return load(first, ["model", "corpus"]).vocabulary
 
 
 def save(stored: Stored, destination: Source) -> None:
@@ -98,6 +107,16 @@ class Shards(Generic[Part]):
 
     def __iter__(self) -> Iterator[Part]:
         return (self[index] for index in range(len(self)))
+
+    def without_columns(self) -> "Shards[Part]":
+        """The same parts, in a form that is small and whole enough to send to another machine."""
+        parts: list[Any] = [
+            part.absolute() if isinstance(part, Path) else part for part in self.parts
+        ]
+        for index, part in enumerate(parts):
+            if isinstance(part, Corpus):
+                parts[index] = replace(part, columns={}, text_columns=())
+        return Shards(parts, self.kind, self.name)
 
 
 def as_shards(whole: Part | Shards[Part]) -> Shards[Part]:
