@@ -44,13 +44,7 @@ def load(source: Source, kinds: Sequence[str] = tuple(MADE_BY)) -> Any:
     """A Corpus, Model, Embedding or Gram. A folder of shards is stacked in memory."""
     name = source_name(source)
     if Path(source).is_dir():
-        paths = shard_paths(source)
-        size = sum(path.stat().st_size for path in paths)
-        require_memory(3 * size, f"Loading all of {name}", "Give it fewer shards.")
-        parts = [load(path, kinds) for path in paths]
-        if {type(part) for part in parts} not in ({Corpus}, {Embedding}):
-            raise CcgError(f"{name} must hold only corpora or only embeddings to count as shards.")
-        return replace(type(parts[0]).stack(parts), name=name)
+        return load_shards(source, kinds).whole()
     return read_stream(open_source(source), name, kinds)
 
 
@@ -108,6 +102,13 @@ class Shards(Generic[Part]):
     def __iter__(self) -> Iterator[Part]:
         return (self[index] for index in range(len(self)))
 
+    def whole(self) -> Part:
+        """All parts stacked in memory."""
+        size = sum(part.stat().st_size for part in self.parts if isinstance(part, Path))
+        require_memory(3 * size, f"Loading all of {self.name}", "Give it fewer shards.")
+        parts: list[Any] = list(self)
+        return replace(type(parts[0]).stack(parts), name=self.name)
+
     def without_columns(self) -> "Shards[Part]":
         """The same parts, in a form that is small and whole enough to send to another machine."""
         parts: list[Any] = [
@@ -130,4 +131,16 @@ def load_shards(source: Source, kinds: Sequence[str]) -> Shards[Any]:
     if not Path(source).is_dir():
         return as_shards(load(source, kinds))
     paths = shard_paths(source)
-    return Shards(paths, as_shards(load(paths[0], kinds)).kind, str(source))
+    first = load(paths[0], kinds)
+    if not isinstance(first, Corpus | Embedding):
+        raise CcgError(
+            f"{source} is a folder, and only corpora and embeddings come in shards. Name a file."
+        )
+    return Shards(paths, "corpus" if isinstance(first, Corpus) else "embedding", str(source))
+
+
+def load_corpora(sources: Sequence[Source]) -> Shards[Corpus]:
+    """The documents of several files and folders, in order. Only folders are streamed."""
+    parts = [part for source in sources for part in load_shards(source, ["corpus"]).parts]
+    shards: Shards[Corpus] = Shards(parts, "corpus", ", ".join(map(source_name, sources)))
+    return shards if any(Path(source).is_dir() for source in sources) else as_shards(shards.whole())

@@ -120,6 +120,9 @@ def infer_position(documents: Rows, log_windows: Windows, plan: Plan) -> Placeme
 def place(
     documents: Rows, windows: Windows, kind: str, plan: Plan, start: Rows | None = None
 ) -> Placement:
-    if kind == "cg":
+    """The E-step of either model. The plain grid takes a given `start` as its posterior."""
+    if kind == "ccg":
+        return infer_proportions(documents, windows, plan, start)
+    if start is None:
         return infer_position(documents, windows.logarithms(), plan)
-    return infer_proportions(documents, windows, plan, start)
+    return Placement(start, documents.data, np.zeros(len(documents)))

@@ -13,7 +13,7 @@ from ccgtool.grid.counts import Counts, Rounding, moved
 from ccgtool.grid.em import Outcome, Step
 from ccgtool.grid.inference import Plan
 
-K = dict(least=10, common=0.3, spot=0.02)
+K = dict(least=10, common=0.3, spot=0.02, cut=0.0, noise=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +38,7 @@ class Learner:
     ) -> Learner:
         used = mass > 0
         shares = rng.random((used.sum(), torus.size), np.float32) + np.float32(0.5)
+        shares = 1 + (shares - 1) * np.float32(K["noise"])
         shares *= mass[used, None] / torus.size
         cells = np.tile(np.arange(torus.size, dtype=np.int32), len(shares))
         rows = Rows(offsets(used * torus.size), cells, shares.ravel(), torus.size)

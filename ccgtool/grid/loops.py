@@ -269,7 +269,7 @@ def _screen(
         for slot in range(0, width, 2):
             prefetch(index.means, work.firsts[word] + slot)
     for slot in range(width):
-        store(work.theta, slot, load(index.start, slot))
+        store(work.theta, slot, fill(ONE))
     for _ in range(steps):
         _step(counts, n_words, index.means, width, index.level, work.zeros, work)
     for slot in range(width):

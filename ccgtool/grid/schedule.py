@@ -7,6 +7,9 @@ from ccgtool.data.torus import Torus
 from ccgtool.grid.inference import Plan
 
 EFFORTS = {"quick": 0.4, "normal": 1.0, "thorough": 4.0}
+MOST_WORDS = (
+    15  # The plain grid takes no document as longer, or its posterior would harden at once.
+)
 _FIRST_CAPACITY = 40  # A grid up to this capacity orders itself well from a random start.
 
 
@@ -56,7 +59,12 @@ def ladder(torus: Torus) -> list[Torus]:
 
 def _plan(torus: Torus, steps: int = 6) -> Plan:
     return Plan(
-        steps, 2, 12 if torus.area <= 4 else 16, floor=0.01, wants_ratios=True, most_words=15
+        steps,
+        2,
+        12 if torus.area <= 4 else 16,
+        floor=0.01,
+        wants_ratios=True,
+        most_words=MOST_WORDS,
     )
 
 

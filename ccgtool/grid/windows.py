@@ -47,11 +47,10 @@ class Index:
     means: np.ndarray  # the strip's lift, taken as one position
     weights: np.ndarray  # each position's share of its strip's level
     level: np.ndarray  # each strip's total level
-    start: np.ndarray  # the θ at which the strip starts
     width: int
 
     @classmethod
-    def of(cls, wanted: np.ndarray, level: np.ndarray, start: np.ndarray) -> Index:
+    def of(cls, wanted: np.ndarray, level: np.ndarray) -> Index:
         by_strip = level.reshape(-1, LANES).sum(axis=1)
         width = -(-len(by_strip) // (LANES * UNROLL)) * LANES * UNROLL
         size = int(np.count_nonzero(wanted)) * width
@@ -61,12 +60,11 @@ class Index:
             aligned(size // LANES),
             level / np.maximum(by_strip, 1e-30).repeat(LANES),
             padded(by_strip, len(by_strip)),
-            padded(start.reshape(-1, LANES).max(axis=1), len(by_strip)),
             width,
         )
 
 
-_NO_INDEX = Index.of(np.zeros(0, bool), np.zeros(0, np.float32), np.zeros(0, np.float32))
+_NO_INDEX = Index.of(np.zeros(0, bool), np.zeros(0, np.float32))
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +125,7 @@ class Windows:
         """
         per_total, size = 1 / grid.totals, torus.size
         level, start = padded(per_total[torus.cells_of].mean(axis=1), size), padded(start, size)
-        index, stencil = Index.of(wanted, level, start), positions_stencil(torus)
+        index, stencil = Index.of(wanted, level), positions_stencil(torus)
         scales = wanted / grid.background, boost * per_total / torus.area, 1 / level[:size]
         lift = spread(grid.counts, stencil, *scales, index)
         return cls(lift, index, level, padded(grid.alpha, size), start, size, stencil.n_strips)

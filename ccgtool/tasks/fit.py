@@ -20,8 +20,8 @@ from ccgtool.grid.exact import exact_steps
 from ccgtool.grid.learner import Learner
 from ccgtool.grid.schedule import EFFORTS, choose_torus, schedule
 from ccgtool.grid.train import Observer, Record, train
-from ccgtool.machine import require_memory
-from ccgtool.tasks.training_set import Runner, TrainingSet
+from ccgtool.machine import Runner, require_memory
+from ccgtool.tasks.training_set import TrainingSet
 
 K = dict(smoothing=1.0)
 EXACT_STEPS = 100  # At normal effort.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, pairwise
@@ -18,10 +18,7 @@ from ccgtool.data.rows import Rows
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError
 from ccgtool.grid.batches import gather, tally
-from ccgtool.machine import in_parallel
-
-# Like `map`. A cluster passes its own, which needs functions and items that can be sent to it.
-Runner = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+from ccgtool.machine import Runner, in_parallel
 
 SAMPLE_ENTRIES = 4_000_000
 CHUNK_ENTRIES = 3_000_000
@@ -121,7 +118,10 @@ class TrainingSet:
     ) -> None:
         """`known` words keep their columns. A `holdout` share of the documents is left out."""
         self._runner = runner
-        self._parts = [_Part(source, weighting, number=n) for n, source in enumerate(shards.parts)]
+        self._parts = [
+            _Part(source, weighting, number=n)
+            for n, source in enumerate(shards.without_columns().parts)
+        ]
         hashes, text_hashes, lengths, entries = self._survey(shards, known)
         everyone = np.concatenate(hashes)
         weights = (
@@ -132,7 +132,8 @@ class TrainingSet:
         # Identical documents are held out together, or they would not be held out at all.
         draws = _scrambled(_scrambled(everyone + rng.integers(1 << 63, dtype=np.uint64))) / 2.0**64
         weights[(draws < holdout) | (np.concatenate(entries) == 0)] = 0
-        self.n_documents = int(np.count_nonzero(weights))
+        self.kept = weights > 0  # For each document of the corpus, whether it takes part.
+        self.n_documents = int(self.kept.sum())
         self.n_entries = int(np.concatenate(entries)[weights > 0].sum())
         if not self.n_documents:
             cause = "is left after --holdout" if any(map(np.any, entries)) else "has a word in it"

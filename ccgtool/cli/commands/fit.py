@@ -5,6 +5,9 @@ from typer import Argument, Option
 from ccgtool.cli import options
 from ccgtool.cli.destinations import archive_destination, written
 from ccgtool.cli.messages import counted, progress, say
+from ccgtool.errors import UsageError
+
+_MORE = "Variants and priors"
 
 
 def fit(
@@ -12,19 +15,18 @@ def fit(
         list[str] | None,
         Argument(
             metavar="CORPUS...",
-            help="Corpora, count matrices or folders of shards; their documents are stacked.",
+            help="Corpora, count matrices or folders of shards. Their documents are stacked.",
         ),
     ] = None,
     output: options.ArchiveOutput = None,
     grid: Annotated[
         str | None,
         Option(
-            metavar="SIZE",
-            help="Such as 40x40, 200 or 12x12x12; chosen from the corpus by default.",
+            metavar="SIZE", help="Such as 40x40, 200 or 12x12x12. By default it suits the corpus."
         ),
     ] = None,
     window: Annotated[
-        str | None, Option(metavar="SIZE", help="Such as 4x4. A window of one cell is LDA.")
+        str | None, Option(metavar="SIZE", help="Such as 4x4. A window of one cell gives LDA.")
     ] = None,
     ensemble: Annotated[
         int | None,
@@ -32,31 +34,119 @@ def fit(
             min=1,
             max=256,
             metavar="N",
-            help="Keep N independent grids; 4 classify and retrieve better.",
+            help="Keep N independent grids. Four classify and retrieve better than one.",
         ),
     ] = None,
-    effort: Literal["quick", "normal", "thorough"] = "normal",
+    effort: options.Effort = "normal",
+    holdout: Annotated[
+        float,
+        Option(
+            metavar="FRACTION",
+            help="Leave out this share of the documents, and report their perplexity.",
+        ),
+    ] = 0.0,
+    init: Annotated[
+        str | None,
+        Option(metavar="MODEL", help="Continue this model on new documents, keeping its layout."),
+    ] = None,
+    onto: Annotated[
+        str | None,
+        Option(
+            metavar="EMBEDDING",
+            help="Learn these words on the grid of the same items' embedding in another modality.",
+        ),
+    ] = None,
+    kind: options.Kind = None,
+    weighting: Annotated[
+        Literal["log", "raw"] | None,
+        Option(help="log (the default) damps a count to 1 + log(count).", rich_help_panel=_MORE),
+    ] = None,
+    exact: Annotated[
+        bool,
+        Option(
+            "--exact",
+            help="The paper's batch EM on raw counts, with no shortcut. Slow.",
+            rich_help_panel=_MORE,
+        ),
+    ] = False,
+    beta: Annotated[
+        float | None,
+        Option(
+            metavar="B",
+            help="Added to every count of a word in a cell. By default 1 / cells.",
+            rich_help_panel=_MORE,
+        ),
+    ] = None,
+    alpha: Annotated[
+        str,
+        Option(
+            metavar="A|learn",
+            help="The Dirichlet prior on θ: at least 1, or learn.",
+            rich_help_panel=_MORE,
+        ),
+    ] = "1",
+    cluster: options.Cluster = None,
     seed: options.Seed = 0,
 ) -> None:
-    """Fit a counting grid to a corpus, without labels.
+    """Fit a counting grid to a corpus. Labels are never read.
 
     Example: ccg fit corpus.npz --grid 40x40 --window 4x4 -o model.npz
     """
-    from ccgtool.data.corpus import Corpus
-    from ccgtool.data.files import load_corpus, save
+    from ccgtool.cluster import connect
+    from ccgtool.data.files import load_corpora, load_embedding, load_model, save
     from ccgtool.data.torus import parse_shape
+    from ccgtool.grid.train import Record
     from ccgtool.tasks import fit as task
 
+    if onto and (init or exact or holdout or alpha != "1"):
+        raise UsageError("--onto holds θ fixed. Leave out --init, --exact, --holdout and --alpha.")
+    shapes = [None if shape is None else parse_shape(shape) for shape in (grid, window)]
     settings = task.FitSettings(
-        grid=parse_shape(grid) if grid else None,
-        window=parse_shape(window) if window else None,
-        ensemble=ensemble,
-        effort=effort,
-        seed=seed,
+        shapes[0],
+        shapes[1],
+        kind,
+        weighting,
+        ensemble,
+        effort,
+        exact,
+        beta,
+        _number_or_word(alpha),
+        holdout,
+        seed,
     )
-    destination = archive_destination(output, corpora or ["-"], "model")
-    corpus = Corpus.stack([load_corpus(path) for path in corpora or ["-"]])
-    with progress("Fitting") as update:
-        model = task.fit(corpus, settings, observe=lambda record: update(record.done))
+    inputs = [*(corpora or ["-"]), init, onto]
+    tag = f"{grid}-{window}.model" if grid and window else "model"
+    destination = archive_destination(output, inputs, tag)
+    corpus = load_corpora(corpora or ["-"])
+    with connect(cluster) as runner, progress("Fitting") as update:
+
+        def observe(record: Record) -> None:
+            update(
+                record.done, f"{record.torus}, log-likelihood {record.log_likelihood:.3f} a word"
+            )
+
+        if onto:
+            from ccgtool.tasks.onto import fit_onto
+
+            model = fit_onto(corpus.whole(), load_embedding(onto), settings, observe)
+        else:
+            model = task.fit(corpus, settings, load_model(init) if init else None, observe, runner)
     save(model, destination)
-    say(f"Fitted {model.torus} to {counted(len(corpus), 'document')}.{written(destination)}")
+    grids = counted(len(model.grids), "plain grid" if model.kind == "cg" else "grid")
+    say(
+        f"Fitted {grids} of {model.torus} (capacity {model.torus.capacity:,.0f}) to "
+        f"{counted(model.n_documents, 'document')} and {counted(model.vocabulary.size, 'word')}, "
+        f"with {model.weighting} counts and smoothing {model.grids[0].background.min():.2g}.{written(destination)}"
+    )
+    if holdout:
+        from ccgtool.cli.scores import perplexity_line
+        from ccgtool.tasks.score import held_out
+
+        say(perplexity_line(held_out(model, corpus, seed=seed)))
+
+
+def _number_or_word(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text.lower()
