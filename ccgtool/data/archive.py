@@ -2,51 +2,38 @@
 
 import io
 import json
-import sys
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from math import prod
-from os import PathLike
-from pathlib import Path
 from tokenize import TokenError
 from typing import IO, Any, TypeVar
 
 import numpy as np
 
 from ccgtool.data.rows import Rows
+from ccgtool.data.streams import Source as Source
+from ccgtool.data.streams import open_source as open_source
+from ccgtool.data.streams import source_name as source_name
 from ccgtool.data.torus import Torus
-from ccgtool.errors import CcgError, UsageError
+from ccgtool.errors import CcgError
 from ccgtool.machine import require_memory
 
-Source = str | PathLike[str]
 Arrays = dict[str, np.ndarray]
 Value = TypeVar("Value")
 
 FORMAT_VERSION = 1
 HEADER = "ccg"
 BARE_MATRIX = "matrix"
+MAX_DOCUMENTS, MAX_WORDS = 100_000_000, 20_000_000  # In one file.
 MADE_BY = {"corpus": "vectorize", "model": "fit", "embedding": "embed", "kernel": "kernel"}
 
-_READ_FAULTS = (
+_NUMPYS_COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+READ_FAULTS = (
     zipfile.BadZipFile, zlib.error, ValueError, EOFError, OSError, RuntimeError, SyntaxError,
     TokenError, TypeError, OverflowError,
 )  # fmt: skip
-
-
-def source_name(source: Source) -> str:
-    return "standard input" if str(source) == "-" else str(source)
-
-
-def open_source(source: Source) -> IO[bytes]:
-    """A seekable stream for a path, or for standard input if the path is '-'."""
-    if str(source) == "-":
-        if sys.stdin.isatty():
-            raise UsageError("No input. Name a file, or pipe one in.")
-        return io.BytesIO(sys.stdin.buffer.read())
-    path = Path(source)
-    return path.open("rb") if path.is_file() else io.BytesIO(path.read_bytes())
 
 
 def pack_json(value: object) -> np.ndarray:
@@ -73,6 +60,22 @@ def write_archive(stream: IO[bytes], kind: str, header: Mapping[str, Any], array
     """Write to a seekable stream, as `destination.writing` gives."""
     stamp = pack_json({"kind": kind, "version": FORMAT_VERSION, **header})
     np.savez(stream, allow_pickle=False, **{HEADER: stamp}, **arrays)
+
+
+def view_npy(content: bytes) -> np.ndarray:
+    """The array in the bytes of a .npy file; it raises one of READ_FAULTS if there is none.
+
+    Viewing the bytes, unlike np.load, never allocates what a false header asks for.
+    """
+    stream = io.BytesIO(content)
+    is_first_version = np.lib.format.read_magic(stream) == (1, 0)
+    shape, fortran, dtype = (
+        np.lib.format.read_array_header_1_0(stream)
+        if is_first_version
+        else np.lib.format.read_array_header_2_0(stream)
+    )
+    array = np.frombuffer(content, dtype, prod(shape), stream.tell())
+    return array.reshape(shape, order="F" if fortran else "C")
 
 
 class Archive:
@@ -118,7 +121,7 @@ class Archive:
     def _reading(self, cause: str) -> Iterator[None]:
         try:
             yield
-        except _READ_FAULTS as fault:
+        except READ_FAULTS as fault:
             raise self.damaged(cause) from fault
 
     def expect(self, *kinds: str) -> None:
@@ -145,22 +148,18 @@ class Archive:
     def array(self, key: str, kinds: str, shape: tuple[int | None, ...]) -> np.ndarray:
         """A read-only array of one of NumPy's dtype `kinds`; None in `shape` is any length."""
         self.check(key in self, f"the array {key} is missing")
+        member = self._zip.getinfo(f"{key}.npy")
+        self.check(member.compress_type in _NUMPYS_COMPRESSIONS, "NumPy did not write it")
         with self._reading(f"the array {key} cannot be read"):
-            content = self._zip.read(f"{key}.npy")
-            stream = io.BytesIO(content)
-            is_first_version = np.lib.format.read_magic(stream) == (1, 0)
-            found, fortran, dtype = (
-                np.lib.format.read_array_header_1_0(stream)
-                if is_first_version
-                else np.lib.format.read_array_header_2_0(stream)
-            )
-            # Viewing the bytes, unlike np.load, never allocates what a false header asks for.
-            array = np.frombuffer(content, dtype, prod(found), stream.tell())
-            array = array.reshape(found, order="F" if fortran else "C")
+            with self._zip.open(member) as packed:
+                content = packed.read(member.file_size)  # Unpacks no more than it declares.
+            array = view_npy(content)
         fits = array.ndim == len(shape) and all(
             wanted in (None, length) for wanted, length in zip(shape, array.shape, strict=True)
         )
-        self.check(fits and dtype.kind in kinds, f"the array {key} has the wrong shape or type")
+        self.check(
+            fits and array.dtype.kind in kinds, f"the array {key} has the wrong shape or type"
+        )
         return array
 
     def amounts(self, key: str, shape: tuple[int | None, ...]) -> np.ndarray:
@@ -200,7 +199,26 @@ class Archive:
         rises = np.ones(len(indices) + 1, bool)
         np.greater(indices[1:], indices[:-1], out=rises[1:-1])
         rises[indptr] = True
-        return rows if rises.all() and data.all() else Rows.of(rows.csr())
+        return rows if rises.all() and data.all() else checked_rows(rows.csr(), self.name)
+
+
+def checked_rows(matrix: Any, name: str) -> Rows:
+    """Counts from a SciPy matrix whose indices are sound. Repeated entries add up."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        check_amounts(matrix.data, name)
+        rows = Rows.of(matrix)
+    check_amounts(rows.data, name)
+    return rows
+
+
+def check_shape(height: int, width: int, name: str) -> None:
+    """A few bytes can claim any shape, and each row and column costs memory even when empty."""
+    if not (0 <= height <= MAX_DOCUMENTS and 0 <= width <= MAX_WORDS):
+        raise CcgError(
+            f"{name} has {height:,} rows and {width:,} columns, and the limits are "
+            f"{MAX_DOCUMENTS:,} and {MAX_WORDS:,}. Check the file, or split it."
+        )
+    require_memory(100 * (height + width), f"Reading {name}", "Check the file, or split it.")
 
 
 def check_amounts(values: np.ndarray, name: str) -> None:

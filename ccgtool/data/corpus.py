@@ -9,7 +9,7 @@ from typing import IO
 
 import numpy as np
 
-from ccgtool.data.archive import Archive, pack_json, pack_rows, write_archive
+from ccgtool.data.archive import Archive, check_shape, pack_json, pack_rows, write_archive
 from ccgtool.data.documents import Documents, Selection, pick
 from ccgtool.data.rows import Rows
 from ccgtool.data.vocabulary import Vocabulary
@@ -157,6 +157,7 @@ class Corpus:
     @classmethod
     def read(cls, archive: Archive) -> Corpus:
         counts = archive.rows()
+        check_shape(*counts.shape, archive.name)
         names, text_names = archive.setting("columns", list), archive.setting("text_columns", list)
         named = all(isinstance(name, str) for name in names + text_names)
         archive.check(named and set(text_names) <= set(names), "its columns are inconsistent")

@@ -1,15 +1,16 @@
 """Writing results so that a failure leaves the old file whole and no partial one."""
 
+import fcntl
 import os
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from ccgtool.data.archive import Source
+from ccgtool.data.streams import Source
 from ccgtool.errors import CcgError, UsageError
 
 
@@ -26,6 +27,19 @@ def _is_same_file(source: Source, target: Path) -> bool:
     return os.path.exists(source) and target.samefile(source)
 
 
+def _is_read_from(source: Source, target: Path) -> bool:
+    """Whether an existing path is the input, or a document or shard of an input folder."""
+    if _is_same_file(source, target):
+        return True
+    if target.suffix != ".npz":
+        return any(_is_same_file(source, folder) for folder in target.parents)
+    return _is_same_file(source, target.parent) and _holds_only(target.parent, "*.npz")
+
+
+def _holds_only(folder: Path, pattern: str) -> bool:
+    return all(path.is_file() and path.match(pattern) for path in folder.glob("[!.]*"))
+
+
 def check_destination(destination: Source, inputs: Iterable[Source | None] = ()) -> None:
     """Refuse, before any long work, a file that cannot be written or that is one of the inputs."""
     if _is_stream(destination):
@@ -35,8 +49,7 @@ def check_destination(destination: Source, inputs: Iterable[Source | None] = ())
         raise CcgError(f"{destination} is a folder. Name a file with -o.")
     if target.exists():
         for source in filter(None, inputs):
-            is_shard = target.suffix == ".npz" and _is_same_file(source, target.parent)
-            if is_shard or _is_same_file(source, target):
+            if _is_read_from(source, target):
                 raise UsageError(f"{destination} is also an input. Name another file with -o.")
         if not os.access(target, os.W_OK):
             raise CcgError(f"{destination} is read-only. Name another file with -o.")
@@ -73,8 +86,83 @@ def writing(destination: Source) -> Iterator[IO[bytes]]:
         target = Path(destination).resolve()
         partial = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.partial")
         stack.callback(partial.unlink, missing_ok=True)
-        with partial.open("xb") as stream:
-            if target.exists():
-                shutil.copymode(target, partial)
+        with _unnamed_until_done(partial) as stream:
             yield stream
+        if target.exists():
+            shutil.copymode(target, partial)
         partial.replace(target)
+
+
+@contextmanager
+def _unnamed_until_done(path: Path) -> Iterator[IO[bytes]]:
+    """A new file that, where the system allows, has no name until it is whole.
+
+    Then not even SIGKILL leaves anything behind.
+    """
+    with ExitStack() as stack:
+        try:
+            open_files = os.open("/proc/self/fd", os.O_RDONLY)
+            stack.callback(os.close, open_files)
+            descriptor = os.open(path.parent, os.O_TMPFILE | os.O_RDWR, 0o666)
+        except (AttributeError, OSError):
+            descriptor = None
+        stream = stack.enter_context(open(descriptor or path, "r+b" if descriptor else "xb"))
+        yield stream
+        stream.flush()
+        if descriptor:
+            os.link(str(descriptor), path, src_dir_fd=open_files)
+
+
+def check_folder_destination(destination: Source, inputs: Iterable[Source | None] = ()) -> None:
+    """Refuse a place for shards that holds anything but shards, or that holds an input."""
+    target = Path(destination).resolve()
+    if target.exists():
+        only_shards = target.is_dir() and all(
+            path.is_file() and path.match("shard-*.npz") for path in target.iterdir()
+        )
+        if not only_shards or target.is_mount() or target == Path.cwd():
+            raise CcgError(f"{destination} is in use for other things. Name a new folder with -o.")
+        for source in filter(None, inputs):
+            if any(_is_same_file(source, path) for path in [target, *target.iterdir()]):
+                raise UsageError(f"{destination} is also an input. Name another folder with -o.")
+        if not os.access(target, os.W_OK):
+            raise CcgError(f"{destination} is read-only. Name another folder with -o.")
+    with _blaming(destination):
+        tempfile.TemporaryFile(dir=target.parent).close()
+
+
+@contextmanager
+def writing_folder(destination: Source) -> Iterator[Path]:
+    """An empty folder that takes the destination's place only if the block succeeds.
+
+    Its parent is scratch space. A run that was killed leaves that behind, for the next to clear.
+    """
+    check_folder_destination(destination)
+    target = Path(destination).resolve()
+    scratch = target.with_name(f".{target.name[:100]}.partial")
+    with _blaming(destination):
+        scratch.mkdir(exist_ok=True)
+        lock = os.open(scratch, os.O_RDONLY | os.O_NOFOLLOW)
+    with ExitStack() as stack:
+        stack.callback(os.close, lock)
+        with suppress(OSError):  # Not every file system has locks.
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise CcgError(f"Another command is writing {destination}. Wait for it.") from None
+        stack.callback(shutil.rmtree, scratch, ignore_errors=True)
+        new, old = scratch / "new", scratch / "old"
+        with _blaming(destination):
+            for stale in (new, old):
+                shutil.rmtree(stale, ignore_errors=True)
+            new.mkdir()
+        yield new
+        check_folder_destination(destination)
+        with _blaming(destination):
+            try:
+                if target.exists():
+                    target.rename(old)
+                new.rename(target)
+            finally:
+                if old.exists() and not target.exists():
+                    old.rename(target)

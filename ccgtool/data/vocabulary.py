@@ -54,10 +54,24 @@ class Vocabulary:
     def read(cls, archive: Archive, size: int) -> Vocabulary:
         codebook = archive.array("codebook", "f", (size, None)) if "codebook" in archive else None
         archive.check(codebook is None or np.isfinite(codebook).all(), "its codebook is not finite")
+        tokenizer = archive.json("tokenizer", dict)
+        archive.check(_is_sound(tokenizer), "its tokenizer settings are not valid")
+        archive.check("words" in archive or "stems" not in archive, "it has stems but no words")
         return cls(
             size,
             archive.strings("words", size) if "words" in archive else None,
             archive.strings("stems", size) if "stems" in archive else None,
-            archive.json("tokenizer", dict),
+            tokenizer,
             codebook,
         )
+
+
+def _is_sound(settings: dict[str, Any]) -> bool:
+    """Whether these are the settings of text, as text.tokens.Tokenizer saves them, or of counts."""
+    if "rules" not in settings:
+        return settings.get("first_index", 1) in (0, 1)
+    kinds: dict[str, Any] = {"rules": int, "phrases": bool, "stem": str | None}
+    lists = [settings.get("stop_words"), settings.get("strip")]
+    return all(isinstance(settings.get(key, ()), kind) for key, kind in kinds.items()) and all(
+        isinstance(each, list) and set(map(type, each)) <= {str} for each in lists
+    )

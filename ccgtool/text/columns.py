@@ -1,17 +1,17 @@
 """Which columns hold the text, the label and the id, and which rows to keep."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.documents import Documents
 from ccgtool.data.rows import Rows
+from ccgtool.data.streams import MAX_DOCUMENT_BYTES, too_long
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError, UsageError
-from ccgtool.text.streams import MAX_DOCUMENT_BYTES, too_long
-from ccgtool.text.tables import Columns, Table, plain_name
+from ccgtool.text.tables import Columns, plain_name
 
 
 @dataclass(frozen=True)
@@ -40,18 +40,17 @@ def find_column(names: Collection[str], name: str, owner: str, needed: bool = Tr
         raise CcgError(f"{owner} has the columns {_listed(matches)}. Name one of them exactly.")
     if needed and not matches:
         raise CcgError(f"{owner} has no column {name!r}. Its columns are {_listed(names)}.")
-    if matches and any(
-        each.startswith(f"{matches[0]} (") and each[len(matches[0]) + 2 : -1] == str(number)
-        for number, each in enumerate(names, start=1)
-    ):
+    renamed = {f"{each} ({number})" for each in matches for number in range(len(names) + 2)}
+    if not renamed.isdisjoint(names):  # As tables.py names a second column of one name.
         raise CcgError(f"{owner} has two columns called {matches[0]!r}. Rename one of them.")
     return matches[0] if matches else None
 
 
-def _evident_text(columns: Columns, taken: Collection[str | None], owner: str) -> str:
+def _evident_text(columns: Columns, roles: Roles, owner: str) -> str:
     if found := find_column(columns, "text", owner, needed=False):
         return found
-    others = [name for name in columns if name not in taken]
+    taken = {plain_name(roles.label or "label"), plain_name(roles.id or "id")}
+    others = [name for name in columns if plain_name(name) not in taken]
     # A file with no header would lose its first document to the name of the column.
     if len(others) == 1 and (len(columns) > 1 or len(others[0].split()) < 3):
         return others[0]
@@ -79,22 +78,14 @@ def documents_of(columns: Columns, roles: Roles, owner: str, rows: range) -> Doc
     return Documents(ids, labels)
 
 
-def assign_roles(table: Table, roles: Roles, first_row: int) -> Iterator[Corpus]:
-    """Each batch of a table as a corpus with no words yet."""
-    texts: list[str] = []
-    for columns in table.batches:
-        if not texts:
-            taken = [find_column(columns, name, table.name, False) for name in roles.wanted[-2:]]
-            named = [find_column(columns, name, table.name) for name in roles.text]
-            texts = list(dict.fromkeys(filter(None, named)))
-            texts = texts or [_evident_text(columns, taken, table.name)]
-        rows = range(first_row, first_row + max(map(len, columns.values()), default=0))
-        for name in texts:
-            sizes = list(map(len, columns.setdefault(name, [""] * len(rows))))
-            if max(sizes, default=0) > MAX_DOCUMENT_BYTES:
-                raise too_long(f"Row {rows[np.argmax(sizes)]:,} of {table.name}")
-        yield uncounted(columns, texts, documents_of(columns, roles, table.name, rows), table.name)
-        first_row = rows.stop
+def text_columns_of(columns: Columns, roles: Roles, owner: str, rows: range) -> list[str]:
+    named = [find_column(columns, name, owner) for name in roles.text]
+    texts = list(dict.fromkeys(filter(None, named))) or [_evident_text(columns, roles, owner)]
+    for name in texts:
+        sizes = list(map(len, columns[name]))
+        if max(sizes, default=0) > MAX_DOCUMENT_BYTES:
+            raise too_long(f"Row {rows[np.argmax(sizes)]:,} of {owner}")
+    return texts
 
 
 class RowFilter:
@@ -108,9 +99,7 @@ class RowFilter:
                 raise UsageError(f"--where {condition} is not COL=VALUE or COL=VALUE,VALUE.")
             self._conditions.append((column, values.strip().casefold(), dict[str, None]()))
 
-    def apply(self, batch: Corpus) -> Corpus:
-        if not self._conditions:
-            return batch
+    def mask(self, batch: Corpus) -> np.ndarray:
         kept = np.ones(len(batch), bool)
         built_in = {"id": batch.documents.ids, "label": batch.documents.labels}
         for column, values, seen in self._conditions:
@@ -122,8 +111,7 @@ class RowFilter:
             kept &= np.array([cell in allowed for cell in cells], bool)
             seen |= dict.fromkeys(allowed.intersection(cells))
             seen |= dict.fromkeys(cells if len(seen) < 12 else ())
-        chosen = batch.take(kept)
-        return replace(chosen, columns=dict(chosen.columns))
+        return kept
 
     def check_all_found(self, owner: str) -> None:
         """A value that no row has is most likely mistyped, and would give the wrong subset."""

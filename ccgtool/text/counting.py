@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from hashlib import sha256
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +32,7 @@ def count_batch(batch: Corpus, tokenizer: Tokenizer, keep_markup: bool) -> tuple
     keys = sorted(dict.fromkeys(filter(None, key_of_word)))
     column_of = {"": -1} | dict(zip(keys, range(len(keys)), strict=True))
     columns = np.fromiter(map(column_of.__getitem__, key_of_word), np.int32, len(key_of_word))
-    counts = _tabulate(found.text, columns.take(found.word), len(texts), len(keys))
+    counts = tabulate(found.text, columns.take(found.word), len(texts), len(keys))
     forms = {}
     if tokenizer.stem:
         tokens = np.bincount(found.word, minlength=len(found.words)).tolist()
@@ -73,13 +74,13 @@ def _keys_of(words: list[str], tokenizer: Tokenizer) -> list[str]:
     return [" ".join(map(key_of.__getitem__, word.split(" "))) for word in words]
 
 
-def _tabulate(rows: np.ndarray, columns: np.ndarray, height: int, width: int) -> Rows:
+def tabulate(rows: np.ndarray, columns: np.ndarray, height: int, width: int) -> Rows:
     """How often each (row, column) occurs. Column -1 is left out."""
     if columns.min(initial=0) < 0:
         kept = np.flatnonzero(columns >= 0)
         rows, columns = rows.take(kept), columns.take(kept)
     bits = width.bit_length()
-    kind = np.uint32 if bits + height.bit_length() <= 32 else np.uint64  # Narrow sorts faster.
+    kind: Any = np.uint32 if bits + height.bit_length() <= 32 else np.uint64  # Narrow is fast.
     codes = (rows.astype(kind, copy=False) << kind(bits)) | columns.astype(kind)
     codes.sort()
     is_edge = np.ones(len(codes) + 1, bool)

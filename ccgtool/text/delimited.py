@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from ccgtool.data.streams import MAX_DOCUMENT_BYTES, Input
 from ccgtool.errors import CcgError
 from ccgtool.text import tables
-from ccgtool.text.streams import MAX_DOCUMENT_BYTES, Input
 from ccgtool.text.tables import NumberedRow, Table, batched, is_blank
 
 SEPARATORS = ",\t;|"

@@ -1,6 +1,7 @@
 """Choosing a vocabulary from the words of all batches."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import compress, count
 
@@ -83,11 +84,13 @@ class Tally:
         self._sums = sums[:, kept]
         self._forms = Counter({f: n for f, n in self._forms.items() if f[0] in self._index})
 
-    def totals(self) -> tuple[list[str], np.ndarray, np.ndarray]:
-        """The keys in sorted order, and the documents and tokens of each."""
-        keys = sorted(self._index)
-        frequency, tokens = self._sums[:, list(map(self._index.__getitem__, keys))]
-        return keys, frequency, tokens
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._index)
+
+    def totals(self, keys: list[str]) -> np.ndarray:
+        """(2, keys): the documents and the tokens of each key."""
+        places = [self._index.get(key, -1) for key in keys]
+        return np.pad(self._sums, ((0, 0), (0, 1)))[:, places]
 
     def shown_as(self, stems: list[str]) -> list[str]:
         """The commonest word of each stem."""

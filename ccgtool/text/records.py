@@ -1,13 +1,14 @@
 """JSON and JSON Lines."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any
 
+from ccgtool.data.streams import Input
 from ccgtool.errors import CcgError
 from ccgtool.machine import require_memory
-from ccgtool.text.streams import Input
 from ccgtool.text.tables import Columns, Table, batched, plain_name
 
 # Numbers stay as typed: the id 1.10 is not 1.1. NaN is how pandas writes a gap.
@@ -35,6 +36,11 @@ def read_json(opened: Input) -> Table:
     records = _records(_parse(text, opened.name, 1)) if text.strip() else []
     size = len(text) // max(len(records), 1)
     return Table(opened.name, _columns(batched(records, lambda _: size), opened.name))
+
+
+def starts_json(lines: list[str]) -> bool:
+    """Whether a file opens as a record or a list does, unlike prose such as '[sic] it was'."""
+    return bool(re.match(r'\s*(\[\s*)?\{\s*"|\s*\[\s*"', "".join(lines[:20])))
 
 
 def is_json_lines(lines: list[str]) -> bool:

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import stopwordsiso
 
+from ccgtool.data.streams import read_lines
 from ccgtool.errors import UsageError
-from ccgtool.text.streams import read_text
 from ccgtool.text.words import fold, split_words
 
 # fmt: off
@@ -59,7 +59,7 @@ def named(choice: str) -> frozenset[str]:
         elif name.lower() == "none":
             continue
         elif name and Path(name).exists():
-            words.update(split_words(read_text(name)))
+            words.update(split_words(" ".join(read_lines(name))))
         else:
             raise UsageError(
                 f"--stop-words {name} is neither a file nor a language. "

@@ -40,7 +40,7 @@ class Tokenizer:
     def of(cls, vocabulary: Vocabulary) -> Tokenizer:
         """The tokenizer that made a vocabulary."""
         saved = vocabulary.tokenizer
-        if not saved:
+        if "rules" not in saved:
             spellings = {fold(key): key for key in reversed(vocabulary.keys)}
             return cls(spellings=spellings | {key: key for key in vocabulary.keys})
         if saved["rules"] > RULES:

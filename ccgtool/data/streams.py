@@ -10,17 +10,44 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Iterator
+from os import PathLike
 from pathlib import Path
 from typing import IO, Any
 
-from ccgtool.data.archive import Source, source_name
 from ccgtool.errors import CcgError, UsageError
+
+Source = str | PathLike[str]
 
 MAX_DOCUMENT_BYTES = 50_000_000
 MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO = 200_000_000, 200  # A file must pass both to be refused.
 BLOCK_BYTES = 1 << 20
 
 _PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ\0": lzma}
+
+
+def source_name(source: Source) -> str:
+    return "standard input" if str(source) == "-" else str(source)
+
+
+def open_source(source: Source) -> IO[bytes]:
+    """A seekable stream for a path, or for standard input if the path is '-'."""
+    if str(source) != "-":
+        return open(source, "rb") if Path(source).is_file() else _spooled(open(source, "rb"))
+    if sys.stdin is None or sys.stdin.isatty():
+        raise UsageError("No input. Name a file, or pipe one in.")
+    return _spooled(sys.stdin.buffer)
+
+
+def _spooled(pipe: IO[bytes]) -> IO[bytes]:
+    spool = _spool()
+    with pipe:
+        shutil.copyfileobj(pipe, spool, BLOCK_BYTES)
+    spool.seek(0)
+    return spool
+
+
+def _spool() -> IO[bytes]:
+    return tempfile.SpooledTemporaryFile(1 << 27)
 
 
 def too_long(place: str) -> CcgError:
@@ -41,9 +68,11 @@ def check_unpacked(unpacked: int, packed: int, name: str) -> None:
 class Input:
     """A file or a pipe, unpacked if it is compressed, that can be read again from its start."""
 
-    def __init__(self, source: Source, encoding: str | None = None) -> None:
+    def __init__(
+        self, source: Source, encoding: str | None = None, file: IO[bytes] | None = None
+    ) -> None:
         self.name, self.encoding = source_name(source), encoding
-        self.file = _seekable(source)
+        self.file = file or open_source(source)
         self.size = self.file.seek(0, io.SEEK_END)
         self.file.seek(0)
         magic = self.file.read(8)
@@ -72,6 +101,14 @@ class Input:
     def blocks(self) -> Iterator[bytes]:
         self._content.seek(0)
         return iter(self.read, b"")
+
+    @property
+    def share_read(self) -> float:
+        return 1 if self.file.closed else min(self.file.tell() / max(self.size, 1), 1)
+
+    def head(self, size: int = 1024) -> bytes:
+        self._content.seek(0)
+        return self.read(size)
 
     def whole(self) -> IO[bytes]:
         """All the content as a seekable stream."""
@@ -153,22 +190,3 @@ def check_encoding(encoding: str | None) -> None:
 def read_lines(source: Source, encoding: str | None = None) -> list[str]:
     with Input(source, encoding) as opened:
         return list(opened.lines())
-
-
-def read_text(source: Source) -> str:
-    return "\n".join(read_lines(source))
-
-
-def _spool() -> IO[bytes]:
-    return tempfile.SpooledTemporaryFile(1 << 26)  # noqa: SIM115
-
-
-def _seekable(source: Source) -> IO[bytes]:
-    if str(source) != "-" and Path(source).is_file():
-        return open(source, "rb")
-    if str(source) == "-" and sys.stdin.isatty():
-        raise UsageError("No input. Name a file, or pipe one in.")
-    spool = _spool()
-    with open(0 if str(source) == "-" else source, "rb", closefd=str(source) != "-") as pipe:
-        shutil.copyfileobj(pipe, spool, BLOCK_BYTES)
-    return spool
