@@ -72,7 +72,9 @@ def raw_features(part: Part, measure: Measure, rows: slice = slice(None)) -> Mat
     if measure.of == "windows" or part.torus.area == 1:
         usage = part.theta.dense()
     else:
-        grids = [part.torus.spread(part.theta_of(grid).dense()) for grid in range(part.n_grids)]
+        from ccgtool.grid.windows import cell_usage
+
+        grids = [cell_usage(part.theta_of(grid), part.torus) for grid in range(part.n_grids)]
         usage = np.hstack(grids) if len(grids) > 1 else grids[0]
     return np.sqrt(usage, out=usage) if measure.similarity in ("hellinger", "centred") else usage
 

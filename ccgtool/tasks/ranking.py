@@ -32,15 +32,15 @@ class Best(NamedTuple):
     def merge(cls, parts: Sequence[Best], top: int) -> Best:
         """The best of several tiles of the same rows."""
         whole = cls(*map(np.concatenate, zip(NOTHING, *parts, strict=True)))
-        whole = whole._take(np.lexsort((whole.columns, -whole.scores, whole.rows)))
-        return whole._take(whole.ranks <= top)
+        whole = whole.take(np.lexsort((whole.columns, -whole.scores, whole.rows)))
+        return whole.take(whole.ranks <= top)
 
     @property
     def ranks(self) -> np.ndarray:
         """Each entry's place in its row, counted from 1."""
         return np.arange(1, len(self.rows) + 1) - np.searchsorted(self.rows, self.rows)
 
-    def _take(self, entries: np.ndarray) -> Best:
+    def take(self, entries: np.ndarray) -> Best:
         return Best(self.rows[entries], self.columns[entries], self.scores[entries])
 
 

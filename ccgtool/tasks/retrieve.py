@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -12,11 +12,10 @@ import numpy as np
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.documents import Documents
 from ccgtool.data.files import Shards, as_shards
-from ccgtool.data.model import Model
-from ccgtool.errors import CcgError, UsageError
+from ccgtool.errors import CcgError
 from ccgtool.machine import in_parallel
 from ccgtool.tasks.features import BLOCK, Matrix, Measure, Part, Space, blocks, comparable, placed
-from ccgtool.tasks.pairs import examples, match_pairs
+from ccgtool.tasks.pairs import match_pairs
 from ccgtool.tasks.ranking import NOTHING, Best, best_of_tiles
 from ccgtool.tasks.snippets import fetch, snippets
 
@@ -84,33 +83,6 @@ class _Targets:
 
 def _shards(side: Any) -> Shards[Any]:
     return as_shards(side)
-
-
-def typed_queries(texts: Sequence[str], targets: Side, model: Model | None = None) -> Part:
-    """Texts as queries, each with itself as its id. Searching an embedding takes a model."""
-    from ccgtool.text.vectorize import vectorize_texts
-
-    first = _shards(targets)[0]
-    owner = first if isinstance(first, Corpus) else model
-    if owner is None:
-        raise UsageError(f"Searching {targets.name} for a text needs its words. Add --model.")
-    if owner.vocabulary.words is None:
-        raise CcgError(
-            f"{owner.name} has no words, so it cannot read a query. "
-            "Vectorize with --vocab, or use the model of the text side."
-        )
-    corpus = vectorize_texts(list(texts), like=owner.vocabulary)
-    if not placed(corpus).any():
-        raise CcgError(
-            f"{owner.name} knows no word of {examples(texts)}, so the query is unplaced. "
-            "Try other words; 'ccg info --words' lists them."
-        )
-    corpus = replace(corpus, documents=Documents(list(texts), [""] * len(texts)), name=owner.name)
-    if isinstance(owner, Corpus):
-        return corpus
-    from ccgtool.tasks.embed import embed
-
-    return replace(embed(owner, corpus), name=owner.name)
 
 
 def retrieve(

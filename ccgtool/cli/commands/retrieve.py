@@ -13,6 +13,8 @@ from ccgtool.cli.output import Table, report, save_report
 from ccgtool.errors import UsageError
 
 if TYPE_CHECKING:
+    from ccgtool.data.files import Shards
+    from ccgtool.tasks.features import Part
     from ccgtool.tasks.retrieve import PairRanks
 
 _COLUMNS = ["query", "rank", "target", "score", "label"]
@@ -57,7 +59,7 @@ def retrieve(
 
     Example: ccg retrieve embedding.npz --model model.npz --query "spicy noodle soup"
     """
-    from ccgtool.data.files import load_model, load_shards
+    from ccgtool.data.files import load_shards
     from ccgtool.tasks import retrieve as task
     from ccgtool.tasks.features import Measure
 
@@ -76,7 +78,7 @@ def retrieve(
             ranks = task.rank_pairs(asking, among, measure, update)
         return _report_pairs(ranks, as_json, output)
     if query:
-        asking = task.typed_queries(query, among, load_model(model) if model else None)
+        asking = _typed(query, among, model)
     texts = load_shards(corpus, ["corpus"]) if corpus else None
     if texts is None and query and among.kind == "corpus":
         texts = among
@@ -95,6 +97,19 @@ def retrieve(
     found = "1 query" if tally["queries"] == 1 else f"{tally['queries']:,} queries"
     lost = f"; {tally['unplaced']:,} unplaced or like no target" if tally["unplaced"] else ""
     say(f"{found}{lost}.{written(output or '-')}")
+
+
+def _typed(texts: list[str], among: Shards[Any], model: str | None) -> Part:
+    from ccgtool.data.files import load_model
+    from ccgtool.tasks.pairs import examples
+    from ccgtool.tasks.typed import typed_queries
+
+    if model is None and among.kind != "corpus":
+        raise UsageError(f"Searching {among.name} for a text needs its words. Add --model FILE.")
+    queries, unknown = typed_queries(texts, load_model(model) if model else among[0])
+    if unknown:
+        say(f"Ignored, as not in the vocabulary: {examples(unknown, 10)}.")
+    return queries
 
 
 def _grouped(table: Table) -> list[dict[str, Any]]:

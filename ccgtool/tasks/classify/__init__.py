@@ -6,11 +6,14 @@ from ccgtool.tasks.classify.evaluation import (
     evaluate_split,
     learning_curve,
 )
+from ccgtool.tasks.classify.explanation import Explainer
 from ccgtool.tasks.classify.prediction import Predictions, fill, predict
 from ccgtool.tasks.classify.problem import Problem, Settings
+from ccgtool.tasks.classify.suggestion import suggest
 
 __all__ = [
     "Evaluation",
+    "Explainer",
     "Predictions",
     "Problem",
     "Settings",
@@ -19,4 +22,5 @@ __all__ = [
     "fill",
     "learning_curve",
     "predict",
+    "suggest",
 ]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 _SHARPNESSES = np.geomspace(0.02, 50, 80)
-_UNVALIDATED = 2.0  # A modest guess for when no labelled document can be held out.
+_UNVALIDATED = 1.0  # A modest guess for when no labelled document can be held out.
 
 
 class Calibration(NamedTuple):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -27,7 +27,7 @@ class Run:
     rows: np.ndarray  # Those tested.
     truth: np.ndarray
     predicted: np.ndarray
-    probability: np.ndarray  # Of the predicted class.
+    probability: np.ndarray  # Of the predicted class; NaN in the draws of a learning curve.
     chosen: str | None = None  # The input that --choose picked.
 
     @classmethod
@@ -174,7 +174,8 @@ def learning_curve(
         for repeat in range(repeats):
             drawn = rows[places_in_class(classes.codes[rows], problem.random(3, repeat)) < count]
             tested = np.setdiff1d(classes.labelled, drawn)
-            runs.append(Run.of(problem, tested, problem.complete(drawn)[tested]))
+            run = Run.of(problem, tested, problem.complete(drawn, calibrated=False)[tested])
+            runs.append(replace(run, probability=np.full(len(tested), np.nan)))
             progress((index + (repeat + 1) / repeats) / len(per_class))
         curve.append(Evaluation(classes.names, runs, count))
     return curve

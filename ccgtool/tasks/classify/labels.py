@@ -11,6 +11,7 @@ from ccgtool.errors import CcgError
 from ccgtool.tasks.pairs import label_key
 
 NO_CLASS = -1
+_ENOUGH_VALIDATED = 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,3 +78,8 @@ def held_out(codes: np.ndarray, folds: int, random: np.random.Generator) -> list
     """Masks of the rows to validate on. A class's only member is always left to learn from."""
     fold_of = np.where(np.bincount(codes)[codes] > 1, deal(codes, folds, random), -1)
     return [fold_of == fold for fold in range(folds) if (fold_of == fold).any()]
+
+
+def enough_held_out(codes: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
+    """As many quarters of the rows as it takes to judge a setting: all four, if they are few."""
+    return held_out(codes, 4, random)[: -(-4 * _ENOUGH_VALIDATED // len(codes))]

@@ -10,9 +10,11 @@ import numpy as np
 
 from ccgtool.data.gram import Gram
 from ccgtool.errors import CcgError, UsageError
+from ccgtool.tasks.classify.calibration import Calibration
 from ccgtool.tasks.classify.labels import Classes, held_out
 from ccgtool.tasks.classify.nearest import Nearest, positions_view
 from ccgtool.tasks.classify.supervised import Svm
+from ccgtool.tasks.classify.unlabelled import Collection
 from ccgtool.tasks.classify.views import View, placed_in_any
 from ccgtool.tasks.features import Measure
 from ccgtool.tasks.pairs import Input, aligned
@@ -102,6 +104,27 @@ class Problem:
             learner.train(views, rows, codes, len(self.classes), self.random(2)), used
         )
 
-    def complete(self, rows: np.ndarray) -> np.ndarray:
-        """(documents, classes): probabilities for all, given the labels of these rows."""
-        return self.train(rows).probabilities(self.views, np.arange(len(self.documents)))
+    @cached_property
+    def collection(self) -> Collection | None:
+        """None if these inputs and settings can only learn from labelled rows."""
+        if (
+            self.settings.method != "svm"
+            or self.settings.choose
+            or not Collection.suits(self.views)
+        ):
+            return None
+        return Collection.of(self.views, np.flatnonzero(self.placed), self.random(4))
+
+    def complete(self, rows: np.ndarray, calibrated: bool = True) -> np.ndarray:
+        """(documents, classes): probabilities, from these rows' labels and all rows' contents.
+
+        Calibrating takes most of the time, and never changes the order of the classes.
+        """
+        rows, count = self.learnable(rows), len(self.documents)
+        if (collection := self.collection) is None:
+            return self.train(rows).probabilities(self.views, np.arange(count))
+        lesson = (rows, self.classes.codes[rows], len(self.classes))
+        scale = collection.calibration(*lesson, self.random(2)) if calibrated else Calibration()
+        found = np.zeros((count, len(self.classes)))
+        found[self.placed] = scale.probabilities(collection.scores(*lesson))
+        return found

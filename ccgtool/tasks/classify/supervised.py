@@ -10,14 +10,13 @@ import numpy as np
 
 from ccgtool.machine import require_memory
 from ccgtool.tasks.classify.calibration import Calibration
-from ccgtool.tasks.classify.labels import held_out
+from ccgtool.tasks.classify.labels import enough_held_out
 from ccgtool.tasks.classify.svm import KernelMachine, LinearMachine
 from ccgtool.tasks.classify.views import Encoder, View
 from ccgtool.tasks.features import Matrix, products
 
 _STEP = 4.0  # The factor between the strengths tried.
 _MOST_STEPS = 6
-_ENOUGH_VALIDATED = 600
 _MOST_TUNED_ON = 16_000
 
 
@@ -88,7 +87,7 @@ def _tune(
 ) -> tuple[np.ndarray, Calibration]:
     """The strength of each input and the calibration, by validation within the training rows."""
     used = np.sort(random.permutation(len(codes))[:_MOST_TUNED_ON])
-    masks = held_out(codes[used], 4, random)[: -(-4 * _ENOUGH_VALIDATED // len(used))]
+    masks = enough_held_out(codes[used], random)
     start = np.full(len(inputs), 1 / len(inputs))
     if not masks:
         return start, Calibration()

@@ -31,7 +31,8 @@ def _solver_thread() -> ThreadPoolExecutor:
 os.register_at_fork(after_in_child=_solver_thread.cache_clear)
 
 
-def _solved(fit: Callable[[], Any]) -> Any:
+def solved(fit: Callable[[], Any]) -> Any:
+    """The result of a long call into scikit-learn."""
     from sklearn.exceptions import ConvergenceWarning
 
     with warnings.catch_warnings():
@@ -70,7 +71,7 @@ class LinearMachine:
             del scaled
             # 0.1 is liblinear's own tolerance for this solver.
             machine = LinearSVC(dual=True, tol=0.1, max_iter=200, random_state=0)
-            _solved(lambda: machine.fit(joined, codes))
+            solved(lambda: machine.fit(joined, codes))
             signs = np.array([-1, 1]) if len(present) == 2 else 1
             weights[:, present] = machine.coef_.T * signs
             offsets[present] = machine.intercept_ * signs
@@ -110,7 +111,7 @@ class KernelMachine:
 
         machine = SVC(kernel="precomputed", decision_function_shape="ovo", max_iter=10**6)
         if len(present := np.unique(codes)) > 1:
-            _solved(lambda: machine.fit(_blend(inputs, strengths), codes))
+            solved(lambda: machine.fit(_blend(inputs, strengths), codes))
         return cls(machine, strengths, present, n_classes)
 
     def scores(self, inputs: Sequence[Matrix]) -> np.ndarray:
@@ -119,7 +120,7 @@ class KernelMachine:
         scores[:, self.present] = -ABSENT
         if len(self.present) > 1:
             blend = _blend(inputs, self.strengths)
-            margins = _solved(lambda: self.machine.decision_function(blend))
+            margins = solved(lambda: self.machine.decision_function(blend))
             # With two classes alone, scikit-learn's sign favours the second.
             margins = margins.T if len(self.present) > 2 else [-margins]
             for (a, b), margin in zip(combinations(self.present, 2), margins, strict=True):

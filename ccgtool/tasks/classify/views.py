@@ -67,7 +67,9 @@ class View:
         sample = space.finish(sample)
         mean = sample.mean(axis=0)
         is_long = min(sample.shape) > RANK
-        return Encoder(space, mean, _main_directions(sample - mean, random) if is_long else None)
+        return Encoder(
+            space, mean, main_directions(sample - mean, RANK, random) if is_long else None
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,11 +158,11 @@ def _intersection_features(usage: np.ndarray) -> np.ndarray:
     return np.hstack([roots * np.cos(angles), roots * np.sin(angles)])
 
 
-def _main_directions(centred: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """(features, RANK): an orthonormal basis of about the leading principal components."""
+def main_directions(centred: np.ndarray, rank: int, random: np.random.Generator) -> np.ndarray:
+    """(features, rank): an orthonormal basis of about the leading principal components."""
     from scipy.linalg import qr
 
-    basis = centred[random.permutation(len(centred))[:RANK]].T
+    basis = centred[random.permutation(len(centred))[:rank]].T
     for _ in range(2):
         basis = qr(centred.T @ (centred @ basis), mode="economic", check_finite=False)[0]
     return basis

@@ -1,0 +1,63 @@
+"""Which documents to label next."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ccgtool.errors import CcgError
+from ccgtool.tasks.classify.problem import Problem
+from ccgtool.tasks.classify.svm import solved
+from ccgtool.tasks.features import products, squared_lengths
+from ccgtool.tasks.pairs import label_key
+
+_MOST_CANDIDATES = 20_000
+
+
+class Suggestion(NamedTuple):
+    row: int
+    guess: str | None  # None until two classes have labels.
+    probability: float | None
+    stands_for: int  # How many of the unlabelled documents are nearer to it than to the others.
+
+
+def suggest(problem: Problem, count: int) -> list[Suggestion]:
+    """Unlabelled documents that are doubtful, typical of many others, and unlike each other.
+
+    They lie at the centres of k-means weighted by doubt. With no labels yet, all are doubtful.
+    """
+    from sklearn.cluster import KMeans
+
+    keys = list(map(label_key, problem.documents.labels))
+    is_open = problem.placed & np.array([not key for key in keys])
+    if not is_open.any():
+        raise CcgError(
+            f"{problem.name} has no unlabelled document with a known word, so there is nothing to "
+            "suggest. Vectorize the unlabelled rows too."
+        )
+    candidates = np.sort(problem.random(5).permutation(np.flatnonzero(is_open))[:_MOST_CANDIDATES])
+    found, doubt = None, np.ones(len(candidates))
+    if len({keys[row] for row in np.flatnonzero(problem.placed)} - {""}) > 1:
+        found = problem.complete(problem.classes.labelled)[candidates]
+        doubt = 1.001 - np.diff(np.sort(found, axis=1)[:, -2:], axis=1).ravel()
+    if (collection := problem.collection) is not None:
+        features = collection.smooth[np.searchsorted(collection.rows, candidates)]
+    else:
+        view = problem.views[0]
+        features = view.encoder(
+            candidates[:1000] if view.is_kernel else candidates, problem.random(5)
+        )(view, candidates)
+    count = min(count, len(candidates))
+    means = KMeans(count, n_init=1, max_iter=20, random_state=problem.settings.seed)
+    solved(lambda: means.fit(features, sample_weight=doubt))
+    sizes = np.bincount(means.labels_, minlength=count) * is_open.sum() / len(candidates)
+    halved_lengths, taken, chosen = squared_lengths(features) / 2, [], []
+    for cluster in np.argsort(-np.bincount(means.labels_, doubt, count), kind="stable"):
+        nearness = (
+            products(features, means.cluster_centers_[cluster, None]).ravel() - halved_lengths
+        )
+        nearness[taken] = -np.inf
+        taken.append(at := int(nearness.argmax()))
+        guess = None if found is None else problem.classes.names[found[at].argmax()]
+        probability = None if found is None else round(float(found[at].max()), 4)
+        chosen.append(Suggestion(int(candidates[at]), guess, probability, round(sizes[cluster])))
+    return chosen
