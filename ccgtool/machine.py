@@ -5,8 +5,9 @@ order, so the thread count never changes an answer.
 """
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
@@ -52,6 +53,24 @@ def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> li
     """`function` of each item, in order. It only pays if the function releases the GIL."""
     count = thread_count()
     return list((map if count == 1 else _pool(count).map)(function, items))
+
+
+def in_stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """As `in_parallel`, but a `Runner`: items are made, and results used, while others run."""
+    if (count := thread_count()) == 1:
+        yield from map(function, items)
+        return
+    running: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            running.append(_pool(count).submit(function, item))
+            if len(running) > count:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
+    except Exception:
+        wait(running)  # So that no thread still writes while the caller cleans up.
+        raise
 
 
 def memory_bytes() -> int:
