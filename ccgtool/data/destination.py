@@ -1,12 +1,11 @@
 """Writing results so that a failure leaves the old file whole and no partial one."""
 
-import fcntl
 import os
 import shutil
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -111,58 +110,3 @@ def _unnamed_until_done(path: Path) -> Iterator[IO[bytes]]:
         stream.flush()
         if descriptor:
             os.link(str(descriptor), path, src_dir_fd=open_files)
-
-
-def check_folder_destination(destination: Source, inputs: Iterable[Source | None] = ()) -> None:
-    """Refuse a place for shards that holds anything but shards, or that holds an input."""
-    target = Path(destination).resolve()
-    if target.exists():
-        only_shards = target.is_dir() and all(
-            path.is_file() and path.match("shard-*.npz") for path in target.iterdir()
-        )
-        if not only_shards or target.is_mount() or target == Path.cwd():
-            raise CcgError(f"{destination} is in use for other things. Name a new folder with -o.")
-        for source in filter(None, inputs):
-            if any(_is_same_file(source, path) for path in [target, *target.iterdir()]):
-                raise UsageError(f"{destination} is also an input. Name another folder with -o.")
-        if not os.access(target, os.W_OK):
-            raise CcgError(f"{destination} is read-only. Name another folder with -o.")
-    with _blaming(destination):
-        tempfile.TemporaryFile(dir=target.parent).close()
-
-
-@contextmanager
-def writing_folder(destination: Source) -> Iterator[Path]:
-    """An empty folder that takes the destination's place only if the block succeeds.
-
-    Its parent is scratch space. A run that was killed leaves that behind, for the next to clear.
-    """
-    check_folder_destination(destination)
-    target = Path(destination).resolve()
-    scratch = target.with_name(f".{target.name[:100]}.partial")
-    with _blaming(destination):
-        scratch.mkdir(exist_ok=True)
-        lock = os.open(scratch, os.O_RDONLY | os.O_NOFOLLOW)
-    with ExitStack() as stack:
-        stack.callback(os.close, lock)
-        with suppress(OSError):  # Not every file system has locks.
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                raise CcgError(f"Another command is writing {destination}. Wait for it.") from None
-        stack.callback(shutil.rmtree, scratch, ignore_errors=True)
-        new, old = scratch / "new", scratch / "old"
-        with _blaming(destination):
-            for stale in (new, old):
-                shutil.rmtree(stale, ignore_errors=True)
-            new.mkdir()
-        yield new
-        check_folder_destination(destination)
-        with _blaming(destination):
-            try:
-                if target.exists():
-                    target.rename(old)
-                new.rename(target)
-            finally:
-                if old.exists() and not target.exists():
-                    old.rename(target)

@@ -24,7 +24,7 @@ class Roles:
 
     @property
     def wanted(self) -> list[str]:
-        """Names by which a header can be told from a title."""
+        """The text columns, the label and the id: the names that tell a header from a title."""
         return [*(self.text or ["text"]), self.label or "label", self.id or "id"]
 
 

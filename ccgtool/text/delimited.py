@@ -1,7 +1,7 @@
 """CSV and TSV, with any usual separator."""
 
 import csv
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -84,7 +84,7 @@ def sniff(lines: list[str], wanted: Collection[str]) -> tuple[Dialect, list[list
     return dialect, rows
 
 
-def read_delimited(opened: Input, wanted: Collection[str]) -> Table:
+def read_delimited(opened: Input, wanted: Sequence[str]) -> Table:
     dialect, _ = sniff(first_lines(opened), wanted)
     rows = dialect.rows(opened.lines(ends=True), opened.name)
     return tables.table_of_rows(opened.name, rows, wanted)

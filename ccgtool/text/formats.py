@@ -49,11 +49,13 @@ def binary_format(opened: Input) -> str | None:
 
 
 def text_format(opened: Input, wanted: Collection[str], expects_table: bool) -> str:
-    named = format_named(opened.suffix)
-    if named not in (None, "tsv", "json"):
+    named = format_named(opened.suffix) if opened.head(1) else "lines"
+    if named not in (None, "tsv", "json", "jsonl"):
         return named
     start = delimited.first_lines(opened)
-    if named == "json" or (not named and records.starts_json(start)):
+    if named == "jsonl" and not "".join(start[:5]).lstrip().startswith("["):
+        return named
+    if named in ("json", "jsonl") or (not named and records.starts_json(start)):
         return "jsonl" if records.is_json_lines(start) else "json"
     if not named and (counts := count_files.recognise(start)):
         return counts

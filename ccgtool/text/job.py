@@ -5,12 +5,11 @@ second moves each batch's counts to its columns. In between, batches wait in mem
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import compress, islice
+from itertools import compress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from ccgtool.data.corpus import Corpus
 from ccgtool.data.files import load_corpus, save, shard_name
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError, UsageError
-from ccgtool.machine import in_parallel, require_memory, thread_count
+from ccgtool.machine import Runner, require_memory
 from ccgtool.text import stop_words
 from ccgtool.text.counting import Forms, count_batch
 from ccgtool.text.pruning import Tally, Thresholds, is_word_or_phrase
@@ -26,8 +25,6 @@ from ccgtool.text.quantize import count_descriptors
 from ccgtool.text.sources import Batch
 from ccgtool.text.tokens import Tokenizer
 
-# As machine.in_parallel: a function of each item, in order. Both can be pickled.
-Runner = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 Waiting = Corpus | Path
 
 
@@ -106,7 +103,7 @@ class Job:
         thresholds: Thresholds,
         detects_language: bool,
         like: Vocabulary | None,
-        run: Runner = in_parallel,
+        run: Runner,
     ) -> None:
         self.name, self.tokenizer, self.thresholds = name, tokenizer, thresholds
         self.detects_language, self.like, self.run = detects_language, like, run
@@ -116,14 +113,16 @@ class Job:
         self._id_hashes: list[np.ndarray] = []
 
     def in_memory(self, batches: Iterable[Batch]) -> Corpus:
-        waiting = self._count((batch, None) for batch in _within_memory(batches, self.name))
+        waiting = self._count(
+            (self._admit(batch), None) for batch in _within_memory(batches, self.name)
+        )
         vocabulary = self._choose_vocabulary()
         corpus = Corpus.stack(list(self.run(partial(_second_pass, vocabulary), waiting)))
         self._conclude([_sizes(corpus)])
         return replace(corpus, name=self.name)
 
     def into_shards(self, batches: Iterable[Batch], shard_size: int, folder: Path) -> None:
-        """Fill an empty folder, which must be one that every worker of the runner can reach."""
+        """Fill a folder from `writing_folder`, which every worker of the runner must reach."""
         paths_by_shard: list[list[Path]] = []
 
         def tasks() -> Iterator[tuple[Batch, Path]]:
@@ -137,7 +136,7 @@ class Job:
                     taken = min(room, size - start)
                     paths = paths_by_shard[-1]
                     paths.append(folder / f"{len(paths_by_shard)}-{len(paths)}.batch")
-                    yield batch.take(slice(start, start + taken)), paths[-1]
+                    yield self._admit(batch.take(slice(start, start + taken))), paths[-1]
                     start, room = start + taken, room - taken
 
         self._count(tasks())
@@ -145,27 +144,21 @@ class Job:
         shards = [(paths, folder / shard_name(i)) for i, paths in enumerate(paths_by_shard)]
         self._conclude(self.run(write, shards))
         self.summary.n_shards = len(shards)
-        for path in folder.glob("*.batch"):
-            path.unlink()
 
     def _count(self, tasks: Iterator[tuple[Batch, Path | None]]) -> list[Waiting]:
-        count, waiting = partial(_first_pass, self.tokenizer, self.like), []
-        while wave := list(islice(tasks, 2 * thread_count())):
-            for batch, _ in wave:
-                self._admit(batch)
-            for counted in self.run(count, wave):
-                waiting.append(counted.waiting)
-                self.summary.n_tokens_read += float(counted.tokens.sum())
-                if not self.like and (self._holds == {"texts"} or self._prunes_counts):
-                    self._tally.add(
-                        counted.vocabulary.keys, counted.frequency, counted.tokens, counted.forms
-                    )
+        waiting = []
+        for counted in self.run(partial(_first_pass, self.tokenizer, self.like), tasks):
+            waiting.append(counted.waiting)
+            self.summary.n_tokens_read += float(counted.tokens.sum())
+            if not self.like and (self._holds == {"texts"} or self._prunes_counts):
+                keys = counted.vocabulary.keys
+                self._tally.add(keys, counted.frequency, counted.tokens, counted.forms)
         if not self.summary.n_documents:
             raise CcgError(f"{self.name} holds no documents. Check that it is the right file.")
         self._find_repeated_ids(waiting)
         return waiting
 
-    def _admit(self, batch: Batch) -> None:
+    def _admit(self, batch: Batch) -> Batch:
         corpus, own = batch.corpus, batch.corpus.vocabulary
         self._holds.add(batch.holds)
         if len(self._holds) > 1:
@@ -187,6 +180,7 @@ class Job:
             )
         self.summary.n_documents += len(corpus)
         self._id_hashes.append(np.fromiter(map(hash, corpus.documents.ids), np.int64, len(corpus)))
+        return batch
 
     @property
     def _prunes_counts(self) -> bool:

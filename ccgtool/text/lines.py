@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice, repeat
 
 from ccgtool.data.streams import Input
 from ccgtool.errors import CcgError
@@ -13,8 +13,16 @@ _MALLET = re.compile(r"(\S+?)[\s,]+(\S+?)(?:[\s,]+(.*))?", re.DOTALL)
 
 def read_plain(opened: Input) -> Table:
     """A blank line is an empty document, so that rows keep the numbers of their lines."""
-    lines = islice(opened.lines(), opened.suffix == ".low", None)  # GibbsLDA++ starts with a count.
-    return Table(opened.name, batch_rows(["text"], zip(lines)), is_users=False)
+
+    def rows() -> Iterator[tuple[str]]:
+        blanks = 0  # Those at the end of the file are no documents.
+        # GibbsLDA++ starts with the number of documents.
+        for line in islice(opened.lines(), opened.suffix == ".low", None):
+            if line.strip():
+                yield from chain(repeat(("",), blanks), [(line,)])
+            blanks = 0 if line.strip() else blanks + 1
+
+    return Table(opened.name, batch_rows(["text"], rows()), is_users=False)
 
 
 def is_mallet(lines: list[str]) -> bool:

@@ -47,7 +47,7 @@ def is_json_lines(lines: list[str]) -> bool:
     """Whether the first lines of a file start with a whole record, and more follows."""
     filled = [line for line in lines if line.strip()]
     try:
-        return len(filled) > 1 and isinstance(_DECODER.decode(filled[0]), dict)
+        return len(filled) > 1 and isinstance(_DECODER.decode(filled[0]), dict | list)
     except (ValueError, RecursionError):
         return False
 

@@ -5,7 +5,7 @@ import re
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
@@ -26,9 +26,7 @@ def is_workbook(zipped: zipfile.ZipFile) -> bool:
     )
 
 
-def read_sheet(
-    opened: Input, sheet: str | None, wanted: Collection[str], notes: list[str]
-) -> Table:
+def read_sheet(opened: Input, sheet: str | None, wanted: Sequence[str]) -> Table:
     """The sheet of that name or number; by default the first that has a wanted column."""
     import python_calamine as calamine
 
@@ -42,7 +40,7 @@ def read_sheet(
 
         def has_wanted(name: str) -> bool:
             top = islice(sheets[name].iter_rows() if sheets[name].height else (), 30)
-            return any(names_any(list(map(str, row)), [next(iter(wanted))]) for row in top)
+            return any(names_any(list(map(str, row)), wanted[:1]) for row in top)
 
         name = next(filter(has_wanted, filled), None) or max(filled, key=lambda n: sheets[n].height)
         return name, filled, sheets[name].to_python(skip_empty_area=False)
@@ -56,11 +54,12 @@ def read_sheet(
             f"{opened.name} is damaged, has a password or is not a spreadsheet. Save it again."
         ) from fault
     name, filled, rows = job.result()
-    if len(filled) > 1:
-        notes.append(f"Read the sheet {name!r} of {opened.name}; --sheet picks another.")
     cells = (list(map(_typed, row)) for row in rows)
     numbered = ((line, row if any(row) else []) for line, row in enumerate(cells, start=1))
-    return table_of_rows(opened.name, numbered, wanted)
+    table = table_of_rows(opened.name, numbered, wanted)
+    if len(filled) > 1:
+        table.notes.append(f"Read the sheet {name!r} of {opened.name}; --sheet picks another.")
+    return table
 
 
 def _chosen(names: list[str], sheet: str | None, owner: str) -> list[str]:

@@ -148,7 +148,7 @@ class Reader:
     def _table(self, opened: Input, kind: str) -> Table:
         wanted = self.reading.roles.wanted
         if kind == "xlsx":
-            return sheets.read_sheet(opened, self.reading.sheet, wanted, self.notes)
+            return sheets.read_sheet(opened, self.reading.sheet, wanted)
         if kind in ("csv", "tsv"):
             return delimited.read_delimited(opened, wanted)
         readers = {
@@ -203,6 +203,7 @@ class Reader:
             )
             documents = documents_of(columns, roles, table.name, rows)
             yield Batch(uncounted(columns, texts, documents, table.name), "texts", table.is_users)
+        self.notes += table.notes
 
     def _counts(self, corpora: Iterable[Corpus]) -> Iterator[Batch]:
         roles = self.reading.roles

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -15,6 +15,7 @@ NumberedRow = tuple[int, list[str]]  # With its line in the file.
 BATCH_CHARACTERS, BATCH_ROWS = 4_000_000, 20_000
 SAMPLE_ROWS = 200
 _MOST_TITLE_ROWS = 30
+_TOTALS = ("total", "totals", "grandtotal", "sum", "summe", "gesamt")
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Table:
     name: str
     batches: Iterable[Columns]  # A later batch may lack a column, or bring a new one.
     is_users: bool = True  # False if the columns are ours, as for a folder of files.
+    notes: list[str] = field(default_factory=list)  # For the user; whole once all is read.
 
 
 def plain_name(name: str) -> str:
@@ -78,7 +80,7 @@ def _commonest(numbers: Iterable[int]) -> int:
     return max(counts, key=lambda number: (counts[number], number))
 
 
-def table_of_rows(name: str, rows: Iterable[NumberedRow], wanted: Collection[str]) -> Table:
+def table_of_rows(name: str, rows: Iterable[NumberedRow], wanted: Sequence[str]) -> Table:
     """A table from the rows of a sheet or a CSV file, title and blank rows included."""
     rows = iter(rows)
     start: list[NumberedRow] = []
@@ -98,13 +100,15 @@ def table_of_rows(name: str, rows: Iterable[NumberedRow], wanted: Collection[str
     if width < len(header) and is_blank(header[width:]):
         header = header[:width]
     body = _checked_rows(name, chain(start[at + 1 :], rows), header, max(width, len(header)))
+    notes: list[str] = []
+    body = _without_margins(name, body, header, wanted, notes)
     names = _distinct_names(header)
     unnamed = {names[index] for index, cell in enumerate(header) if not cell.strip()}
     batches = (
         {name: cells for name, cells in batch.items() if name not in unnamed or any(cells)}
         for batch in batch_rows(names, body)
     )
-    return Table(name, batches)
+    return Table(name, batches, notes=notes)
 
 
 def _checked_rows(
@@ -123,6 +127,33 @@ def _checked_rows(
                 )
             row = row[:width]
         yield row
+
+
+def _without_margins(
+    name: str, rows: Iterator[list[str]], header: list[str], wanted: Sequence[str], notes: list[str]
+) -> Iterator[list[str]]:
+    """Without a first row of units, or a last row of totals. Neither has any text."""
+    *texts, _, ids = (
+        [i for i, cell in enumerate(header) if names_any([cell], [each])] for each in wanted
+    )
+    named = [index for index, cell in enumerate(header) if names_any([cell], wanted)]
+    last = next(rows, None)
+    if last and ids and all(texts) and is_blank([last[index] for index in named]):
+        notes.append(f"Skipped the row under the header of {name}: it has no id and no text.")
+        last = next(rows, None)
+    for row in rows:
+        yield last or row
+        last = row
+    first_cell = plain_name(next(filter(str.strip, last or []), "")).rstrip(":")
+    if (
+        last
+        and first_cell in _TOTALS
+        and all(texts)
+        and is_blank([last[text[0]] for text in texts])
+    ):
+        notes.append(f"Skipped the row of totals that ends {name}.")
+    elif last:
+        yield last
 
 
 def _distinct_names(header: Sequence[str]) -> list[str]:

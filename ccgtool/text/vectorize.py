@@ -5,15 +5,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ccgtool.data.corpus import Corpus
-from ccgtool.data.destination import writing_folder
 from ccgtool.data.documents import Documents
+from ccgtool.data.folders import writing_folder
 from ccgtool.data.streams import Source
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import UsageError
-from ccgtool.machine import in_parallel
+from ccgtool.machine import Runner, in_stream
 from ccgtool.text import stop_words
 from ccgtool.text.columns import uncounted
-from ccgtool.text.job import Job, Runner, Summary
+from ccgtool.text.job import Job, Summary
 from ccgtool.text.markup import STRIPPERS
 from ccgtool.text.pruning import Thresholds
 from ccgtool.text.quantize import learn_codebook
@@ -56,7 +56,7 @@ class Wording:
         tokenizer = Tokenizer.of(like) if like else Tokenizer()
         return replace(tokenizer, strip=strip or tokenizer.strip)
 
-    def job(self, name: str, like: Vocabulary | None, run: Runner = in_parallel) -> Job:
+    def job(self, name: str, like: Vocabulary | None, run: Runner = in_stream) -> Job:
         detects_language = not (self.stop_words or self.stem)
         return Job(name, self.tokenizer(like), self.thresholds, detects_language, like, run)
 
@@ -82,9 +82,10 @@ def vectorize_files(
     wording: Wording | None = None,
     like: Vocabulary | None = None,
     progress: Progress = lambda share: None,
+    run: Runner = in_stream,
 ) -> tuple[Corpus, Summary]:
     """One corpus of all the documents in files, folders and archives."""
-    job, batches = _start(inputs, reading, wording, like, progress, in_parallel)
+    job, batches = _start(inputs, reading, wording, like, progress, run)
     return job.in_memory(batches), job.summary
 
 
@@ -96,7 +97,7 @@ def vectorize_to_shards(
     wording: Wording | None = None,
     like: Vocabulary | None = None,
     progress: Progress = lambda share: None,
-    run: Runner = in_parallel,
+    run: Runner = in_stream,
 ) -> Summary:
     """The same corpus as files of `shard_size` documents, in a folder that appears whole."""
     with writing_folder(folder) as new:

@@ -87,14 +87,17 @@ def vectorize(
         int | None,
         _in("Words", "K", "Count the rows of .npy files, one an item, as K visual words.", min=1),
     ] = None,
+    cluster: options.Cluster = None,
     seed: options.Seed = 0,
 ) -> None:
     """Turn documents into a corpus of word counts. Every document keeps its row, id and columns.
 
     Example: ccg vectorize posts.csv --text body --label group -o corpus.npz
     """
-    from ccgtool.data.destination import check_folder_destination
+    from ccgtool.cluster import connect
     from ccgtool.data.files import load_vocabulary, save
+    from ccgtool.data.folders import check_folder
+    from ccgtool.machine import in_stream
     from ccgtool.text.columns import Roles
     from ccgtool.text.pruning import Thresholds
     from ccgtool.text.sources import Reading
@@ -107,20 +110,19 @@ def vectorize(
     elif output in (None, "-"):
         raise UsageError("--shard-size writes a folder. Name it with -o.")
     else:
-        check_folder_destination(output, read)
+        check_folder(output, read)
     reading = Reading(
         Roles(text or (), label, id), where or (), format, encoding, sheet, vocab, labels
     )
     thresholds = Thresholds(min_df, max_df, max_words)
     wording = Wording(stop_words, stem, phrases, strip or (), thresholds, quantize, seed)
     known = load_vocabulary(like) if like else None
-    with messages.progress("Counting words") as progress:
+    with connect(cluster) as runner, messages.progress("Counting words") as progress:
+        how = reading, wording, known, progress, runner if cluster else in_stream
         if shard_size is None:
-            corpus, summary = vectorize_files(inputs, reading, wording, known, progress)
+            corpus, summary = vectorize_files(inputs, *how)
         else:
-            summary = vectorize_to_shards(
-                inputs, output, shard_size, reading, wording, known, progress
-            )
+            summary = vectorize_to_shards(inputs, output, shard_size, *how)
     if shard_size is None:
         save(corpus, output)
     messages.say("\n".join(_sentences(summary, bool(like))) + destinations.written(output))
