@@ -50,7 +50,7 @@ def gather(
     first = parts[0]
     asked = [_heading(first, name) for name in ([color] if color else []) + _split(first, columns)]
     cells = {name: [cell for part in parts for cell in part.column(name)] for name in asked}
-    if whole is not None and any(labels := whole.documents.labels) and labels not in cells.values():
+    if whole is not None and any(labels := whole.documents.labels):
         cells = {_heading_of(whole, labels, "label"): labels} | cells
     groups = {name: group(values) for name, values in cells.items()}
 

@@ -48,7 +48,7 @@ def make_figure(
     documents: Sequence[str] = (),
     title: str | None = None,
 ) -> Figure:
-    """Shade by a keyword, else by a column, else by topic; and draw the documents with these ids."""
+    """Shade by a keyword, else by a column, else by topic. `documents` are ids to draw."""
     require_flat(model)
     rows = rows_of_ids(corpus, documents)
     drawing, notes = Drawing(model.torus.grid, title), []
@@ -76,7 +76,7 @@ def _shade_islands(drawing: Drawing, found: Search) -> None:
     colours = [island_colour(index) for index in range(len(found.islands))]
     drawing.shade(found.island_of_cell, colours, 0.06 + 0.5 * found.height**0.6)
     drawing.borders(found.island_of_cell)
-    drawing.caption(f"The islands of “{' '.join(found.keywords)}”")
+    drawing.caption(f"The islands of “{found.title}”")
     for number, (island, colour) in enumerate(zip(found.islands, colours, strict=True), start=1):
         drawing.write(str(number), np.add(island.place, 0.5), 24, bold=True)
         drawing.caption(f"{number}. {', '.join(island.words[:8])} ({island.share:.0%})", colour)

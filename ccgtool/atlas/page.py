@@ -15,7 +15,7 @@ from ccgtool.data.destination import writing
 from ccgtool.data.files import Shards, as_shards
 from ccgtool.data.model import Model
 from ccgtool.errors import UsageError
-from ccgtool.tasks.query import parse_query
+from ccgtool.tasks.search import search as find
 
 _WEB = files("ccgtool.atlas") / "web"
 _IMPORT = re.compile(r'^import [^;]*"\./([\w.]+)";\n', re.MULTILINE)
@@ -63,7 +63,7 @@ def make_map(
     if document is not None and not text:
         raise UsageError("A map without documents cannot open on one. Drop one of the two options.")
     if search is not None:
-        parse_query(model, search)
+        find(model, corpus, search)  # Refuse now what the page could not show.
     rows = rows_of_ids(corpus, [] if document is None else [document])
     opening = {"query": search or "", "document": rows[0] if rows else -1}
     contents = gather(model, as_shards(corpus), color, columns, text, count)

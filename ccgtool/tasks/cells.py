@@ -23,6 +23,7 @@ _SWAP_MARKS = str.maketrans(".,", ",.")
 _TIME = re.compile(r"(,?\s+(at\s+)?|(?<=\d)T)\d{1,2}:\d\d(:\d\d)?([.,]\d+)?(\s*[ap]m\b)?", re.I)
 _ZONE = re.compile(r"\s*(Z|[A-Z]{0,4}\s?[+-]\d\d:?\d\d|[A-Z]{2,4})?(\s*\(\w+\))?")
 _NUMERIC_DATE = re.compile(r"(\d{1,2})([./-])\s?(\d{1,2})\2\s?\d\d(\d\d)?")
+_COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d")
 _PAD = datetime(4, 1, 1)  # Fills what a date leaves out; its year marks a date that gave none.
 
 
@@ -49,6 +50,8 @@ def read_numbers(tally: Counter[str]) -> dict[str, float]:
             float(bare.replace(",", "")) if len(bare) < 40 and _WITH_POINT.fullmatch(bare) else None
         )
 
+    if _read(tally, _COMPACT_DATE.fullmatch):
+        return {}
     with_comma = _read(tally, lambda cell: number(cell.translate(_SWAP_MARKS)))
     return max(_read(tally, number), with_comma, key=len)
 
@@ -66,7 +69,7 @@ def read_dates(tally: Counter[str]) -> dict[str, date]:
 
     @cache
     def day_of(text: str) -> date | None:
-        if not re.search(r"\d.*\W.*\d|[^\W\d]{3}\W*\d\d", text):
+        if not re.search(r"\d.*\W.*\d|[^\W\d]{3}\W*\d\d|^\d{8}$", text):
             return None
         try:
             with warnings.catch_warnings(action="ignore"):

@@ -7,36 +7,53 @@ from ccgtool.data.model import Model
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError
 from ccgtool.text.tokens import Tokenizer
+from ccgtool.text.words import fold, split_words
 
 
 @dataclass(frozen=True)
 class Query:
     columns: list[int]  # Distinct and in order.
     ignored: list[str]  # What the tokenizer drops, such as stop words.
+    unknown: list[str]  # Words that the model lacks, which only the texts can match.
+    words: list[str]  # All that was typed, neither stemmed nor dropped.
+
+    def fit_of(self, text: str) -> int:
+        """2 if a text has the words as a phrase, 1 if it has the unknown ones anywhere, else 0."""
+        needed = split_words(" ".join(self.unknown))
+        if not all(word in fold(text) for word in needed):  # Much quicker than splitting.
+            return 0
+        line = f" {' '.join(split_words(text))} "
+        return 2 if f" {' '.join(self.words)} " in line else all(f" {w} " in line for w in needed)
 
 
 def parse_query(model: Model, text: str) -> Query:
-    """Tokenize as the model's documents were. An unknown word is an error with suggestions."""
+    """Tokenize as the model's documents were. With no known word, it is an error."""
     vocabulary = model.vocabulary
     tokenizer, known = Tokenizer.of(vocabulary), vocabulary.column_of
     phrases = [key for key in tokenizer.keys(text) if " " in key and key in known]
-    columns, ignored = {known[key] for key in phrases}, []
+    columns, ignored, unknown = {known[key] for key in phrases}, [], []
     in_phrases = {part for phrase in phrases for part in phrase.split(" ")}
     if text.strip() in known and not vocabulary.stems:  # Other tools' words can hold anything.
-        return Query([known[text.strip()]], [])
-    for typed in text.split():
+        return Query([known[text.strip()]], [], [], [])
+    for typed in _pieces(text, vocabulary):
         keys = tokenizer.keys(typed)
         # One known part will do: in unspaced scripts, some pairs only straddle two words.
         if keys and not any(key in known or key in in_phrases for key in keys):
-            raise _unknown(model, typed)
+            unknown.append(typed)
         columns |= {known[key] for key in keys if key in known and key not in in_phrases}
         ignored += [] if keys else [typed]
     if not columns:
-        raise _unknown(model, text.strip())
-    return Query(sorted(columns), ignored)
+        raise unknown_word(model, unknown[0] if unknown else text.strip())
+    return Query(sorted(columns), ignored, unknown, split_words(text))
 
 
-def _unknown(model: Model, word: str) -> CcgError:
+def _pieces(text: str, vocabulary: Vocabulary) -> list[str]:
+    """Split at spaces, and at hyphens unless another tool's words may hold them."""
+    return (text.replace("-", " ") if vocabulary.tokenizer else text).split()
+
+
+def unknown_word(model: Model, word: str) -> CcgError:
+    """The error for it, with the nearest known spellings."""
     if model.vocabulary.words is None:
         return CcgError(
             f"{model.name} has no words, only columns 0 to {model.vocabulary.size - 1}. "

@@ -14,7 +14,6 @@ from ccgtool.errors import UsageError
 from ccgtool.tasks.geography import neighbours
 from ccgtool.tasks.naming import telling_words
 
-_FEATURES = 48
 _SAMPLE_ENTRIES = 12_000_000  # Documents × cells: bounds the one dense matrix.
 _MOST_UNORDERED_CELLS = 512
 _MOST_REGIONS = 1000
@@ -63,7 +62,7 @@ def find_regions(model: Model, theta: Rows, count: int | None = None) -> Regions
     if not 1 <= count <= (most := min(torus.size, _MOST_REGIONS)):
         raise UsageError(f"{model.name} can be cut into 1 to {most:,} topics. Change --count.")
     density = cell_density(torus, theta)
-    clusters = _merge(_features(torus, theta, placed), density, _borders(torus), count)
+    clusters = _merge(_features(torus, theta, placed, count), density, _borders(torus), count)
     by_share = np.argsort(-np.bincount(clusters, density), kind="stable")
     of_cell = np.argsort(by_share)[clusters].astype(np.int32)
     return Regions(torus, of_cell, density, _words(model, of_cell, density))
@@ -83,17 +82,18 @@ def usual_count(torus: Torus, n_documents: int) -> int:
     return min(torus.size, max(2, round(wanted)))
 
 
-def _features(torus: Torus, theta: Rows, placed: np.ndarray) -> np.ndarray:
+def _features(torus: Torus, theta: Rows, placed: np.ndarray, count: int) -> np.ndarray:
     """(cells, features): unit vectors that are close for cells used by the same documents."""
     random = np.random.default_rng(0)
     sample = random.permutation(placed)[: max(200, _SAMPLE_ENTRIES // torus.size)]
     usage = np.sqrt(torus.spread(theta.take(sample).dense()))
     usage /= np.linalg.norm(usage, axis=0) + 1e-9
-    # The leading singular vectors, by a randomised range finder.
-    basis = random.standard_normal((torus.size, _FEATURES), np.float32)
-    for _ in range(3):
+    # The leading singular vectors, by subspace iteration. The first is common to all cells.
+    basis = random.standard_normal((torus.size, min(64, count + 12)), np.float32)
+    for _ in range(5):
         basis = np.linalg.qr(usage.T @ (usage @ basis))[0]
-    features = usage.T @ np.linalg.qr(usage @ basis)[0]
+    left, strengths, _ = np.linalg.svd(usage @ basis, full_matrices=False)
+    features = usage.T @ (left * strengths)[:, 1:]
     return features / (np.linalg.norm(features, axis=1, keepdims=True) + 1e-9)
 
 

@@ -12,7 +12,7 @@ from ccgtool.errors import CcgError
 from ccgtool.tasks.geography import place, sum_over_shared_windows
 from ccgtool.tasks.islands import Islands, find_islands, levels_of_use, pull, word_levels
 from ccgtool.tasks.naming import telling_words
-from ccgtool.tasks.query import Query, parse_query
+from ccgtool.tasks.query import Query, parse_query, unknown_word
 from ccgtool.tasks.windows import main_windows
 
 
@@ -38,6 +38,10 @@ class Search:
     @property
     def keywords(self) -> list[str]:
         return [self.model.vocabulary.names[column] for column in self.query.columns]
+
+    @property
+    def title(self) -> str:
+        return " ".join(self.query.words if self.query.unknown else self.keywords)
 
     @property
     def spellings(self) -> list[str]:
@@ -74,9 +78,12 @@ def search(model: Model, corpus: Corpus | Shards[Corpus], text: str) -> Search:
 
     found, ids, start = [], [], 0
     frequencies = np.zeros((len(cut), model.vocabulary.size), np.int64)
-    for shard in as_shards(corpus):
+    narrowed = _narrowed_by_text(model, corpus, query) if query.unknown else None
+    for index, shard in enumerate(as_shards(corpus)):
         matched = shard.matched_to(model.vocabulary, model.name)
         rows, mentions = _having_all(matched.counts, query.columns)
+        if narrowed:
+            rows, mentions = rows[narrowed[index]], mentions[narrowed[index]]
         hits = matched.take(rows)
         owners, scores = _assign(main_windows(model, hits), pulls, coverage)
         for island, frequency in enumerate(frequencies):
@@ -90,16 +97,20 @@ def search(model: Model, corpus: Corpus | Shards[Corpus], text: str) -> Search:
     for pi in model.grids[0].pi_of(query.columns):
         light *= sum_over_shared_windows(torus, pi, by_overlap=False)
     sizes = np.bincount(owners, minlength=len(cut))
-    words = _island_words(model, query, cut, light, frequencies / np.maximum(sizes, 1)[:, None])
+    words = _island_words(model, query, cut, light, frequencies, sizes)
+    # The grid knows nothing of a word that it lacks, so then the documents give the shares.
+    shares = sizes / len(rows) if narrowed else cut.shares
     islands = []
-    for index in np.flatnonzero((sizes > 0) | (len(rows) == 0)).tolist():
+    for index in np.argsort(-shares, kind="stable").tolist():
+        if len(rows) and not sizes[index]:
+            continue
         members = np.flatnonzero(owners == index)
         members = members[np.argsort(-scores[members].astype(np.float32), kind="stable")]
         islands.append(
             Island(
                 place(torus, cut.peaks[index]),
                 np.flatnonzero(cut.of_cell == index),
-                float(cut.shares[index]),
+                float(shares[index]),
                 words[index],
                 rows[members],
                 [ids[member] for member in members.tolist()],
@@ -116,6 +127,23 @@ def _levels(model: Model, corpus: Corpus | Shards[Corpus], column: int) -> np.nd
     matched = (shard.matched_to(model.vocabulary, model.name) for shard in as_shards(corpus))
     users = (shard.take(_having_all(shard.counts, [column])[0]) for shard in matched)
     return levels_of_use(model.torus, Rows.stack([main_windows(model, part) for part in users]))
+
+
+def _narrowed_by_text(
+    model: Model, corpus: Corpus | Shards[Corpus], query: Query
+) -> list[np.ndarray]:
+    """For each shard, which of its documents with the known words fit the whole query best.
+
+    So "stir fry" works even though "stir", in half of all recipes, is too common for the model.
+    """
+    fits = []
+    for shard in as_shards(corpus):
+        rows = _having_all(shard.matched_to(model.vocabulary, model.name).counts, query.columns)[0]
+        texts = shard.take(rows).texts or [""] * len(rows)
+        fits.append(np.array(list(map(query.fit_of, texts)), int))
+    if not (best := max(fit.max(initial=0) for fit in fits)):
+        raise unknown_word(model, query.unknown[0])
+    return [fit == best for fit in fits]
 
 
 def _having_all(counts: Rows, columns: list[int]) -> tuple[np.ndarray, np.ndarray]:
@@ -149,7 +177,12 @@ def _assign(
 
 
 def _island_words(
-    model: Model, query: Query, cut: Islands, light: np.ndarray, frequencies: np.ndarray
+    model: Model,
+    query: Query,
+    cut: Islands,
+    light: np.ndarray,
+    frequencies: np.ndarray,
+    sizes: np.ndarray,
 ) -> list[list[str]]:
     """Words weighty in an island by the paper's weighting, and used more by its documents."""
     pi, names = model.grids[0].pi_above_background(), model.vocabulary.names
@@ -163,8 +196,12 @@ def _island_words(
     weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
     keywords = [names[column] for column in query.columns]
     named = []
-    for index, (weight, used) in enumerate(zip(weights, frequencies, strict=True)):
+    for index, (weight, size) in enumerate(zip(weights, sizes, strict=True)):
         rival = np.delete(weights, index, axis=0).max(axis=0, initial=0)
         apart = weight * weight / np.maximum(weight + rival, 1e-300)
-        named.append(telling_words(apart * (used if used.any() else 1), names, keywords))
+        if size:
+            here = frequencies[index] / size
+            elsewhere = (frequencies.sum(axis=0) - frequencies[index]) / max(sizes.sum() - size, 1)
+            apart *= here * (here / np.maximum(here + elsewhere, 1e-300)) ** 2
+        named.append(telling_words(apart * model.idf, names, keywords))
     return named

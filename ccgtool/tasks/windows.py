@@ -11,7 +11,7 @@ from ccgtool.data.rows import Rows
 MOST_WINDOWS = 40
 LEVELS = 255
 _MOST_EXPLAINED = 7
-_STEPS = 16
+_STEPS = 8
 _BATCH = 25_000
 
 
@@ -60,7 +60,7 @@ class Window:
 def explain(model: Model, windows: Rows, words: np.ndarray) -> list[Window]:
     """One document as a few windows and their words (Fig. 1b), the largest first.
 
-    θ spreads a theme over neighbouring positions, so a window takes in those that mostly overlap it.
+    θ spreads a theme over neighbouring positions, so a window takes in those that overlap it.
     """
     torus, (positions, theta) = model.torus, theta_of(windows).row(0)
     cells, leaders = torus.cells_of[positions], np.full(len(positions), -1)

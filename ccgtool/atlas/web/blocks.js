@@ -31,7 +31,7 @@ export async function readBlock(name) {
   const planes = new Uint8Array((await Promise.all([unpacked, written]))[0]);
   if (element.dataset.kind === "json") return JSON.parse(new TextDecoder().decode(planes));
 
-  const Kind = ARRAYS[/** @type {keyof ARRAYS} */ (element.dataset.kind)];
+  const Kind = ARRAYS[/** @type {keyof typeof ARRAYS} */ (element.dataset.kind)];
   const width = Kind.BYTES_PER_ELEMENT;
   const length = planes.length / width;
   const bytes = new Uint8Array(planes.length);

@@ -23,7 +23,13 @@ function wholeScale() {
 export function currentFrame() {
   const { width, height } = viewport;
   const scale = wholeScale() * view.zoom;
-  return { left: view.x - width / 2 / scale, top: view.y - height / 2 / scale, scale, width, height };
+  return {
+    left: view.x - width / 2 / scale,
+    top: view.y - height / 2 / scale,
+    scale,
+    width,
+    height,
+  };
 }
 
 /** Zoomed out, the map shows the topics' names and a click picks a topic. */

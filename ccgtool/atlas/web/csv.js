@@ -27,7 +27,8 @@ export async function download(rows, name) {
 
   /** @type {Map<string, (row: number) => string | number | Promise<string>>} */
   const fields = new Map([[idName, (/** @type {number} */ row) => ids[row]]]);
-  for (const [i, column] of about.columns.entries()) fields.set(column.name, (row) => cells[i][row]);
+  for (const [i, column] of about.columns.entries())
+    fields.set(column.name, (row) => cells[i][row]);
   /** @param {string} wanted @returns {string} */
   const unused = (wanted) =>
     [...fields.keys()].some((it) => it.toLowerCase() === wanted) ? unused(`ccg_${wanted}`) : wanted;

@@ -1,12 +1,12 @@
 // What the state picks out: the search, the documents that pass the filters, and the selection.
-import { range, ranked, remembered } from "./arrays.js";
+import { largest, range, ranked, remembered } from "./arrays.js";
 import { about, topicOfCell } from "./atlas.js";
-import { documents, massOf, mix, wordsOf } from "./documents.js";
+import { documents, massOf, mix, textOf, wordsOf } from "./documents.js";
 import { homes } from "./homes.js";
 import { explain } from "./reading.js";
-import { search } from "./search.js";
+import { havingAll, search } from "./search.js";
 import { state } from "./state.js";
-import { parseQuery } from "./tokens.js";
+import { fitTo, parseQuery } from "./tokens.js";
 import { AREA, cellsIn, holds, SIZE, windowSums } from "./torus.js";
 
 /** A document belongs to a box if its dot is there, or at least this much of it. */
@@ -17,13 +17,38 @@ export const currentQuery = remembered(
   () => parseQuery(state.query),
 );
 
-export const currentSearch = remembered(
-  () => [state.query, Boolean(documents)],
-  () => {
-    const { keywords, unknown } = currentQuery();
-    return keywords.length && !unknown ? search(keywords) : null;
-  },
-);
+/** For queries with words that the model lacks, the documents whose texts fit best.
+ * @type {Map<string, number[]>} */
+const narrowed = new Map();
+
+/** Whether the search still has to read texts. */
+export function isSearching() {
+  const { keywords, unknown } = currentQuery();
+  const hasTexts = Boolean(about.documents?.chunks.length);
+  return hasTexts && keywords.length > 0 && unknown.length > 0 && !narrowed.has(state.query);
+}
+
+/** Reads the texts that the search needs. Returns whether there were any. */
+export async function finishSearch() {
+  if (!documents || !isSearching()) return false;
+  const [{ query }, { keywords, unknown }] = [state, currentQuery()];
+  const [rows, fitOf] = [havingAll(keywords), fitTo(query, unknown)];
+  const fits = (await Promise.all(rows.map(textOf))).map(fitOf);
+  const best = largest(fits) || NaN;
+  const fitting = rows.filter((_, index) => fits[index] === best);
+  narrowed.set(query, fitting);
+  return true;
+}
+
+/** Changes whenever the search's result does. */
+export function searchKey() {
+  return [state.query, Boolean(documents), isSearching()];
+}
+
+export const currentSearch = remembered(searchKey, () => {
+  const [{ keywords, unknown }, rows] = [currentQuery(), narrowed.get(state.query)];
+  return keywords.length && (!unknown.length || rows?.length) ? search(keywords, rows) : null;
+});
 
 export const currentExplanation = remembered(
   () => [state.document, Boolean(documents)],
@@ -32,7 +57,9 @@ export const currentExplanation = remembered(
 
 /** @param {number} row */
 export function isAllowed(row) {
-  return state.only.every((kept, i) => !kept.length || kept.includes(documents?.groups[i][row] ?? 0));
+  return state.only.every(
+    (kept, i) => !kept.length || kept.includes(documents?.groups[i][row] ?? 0),
+  );
 }
 
 export const allowedRows = remembered(
@@ -49,7 +76,7 @@ export const allowedRows = remembered(
  */
 
 export const currentSelection = remembered(
-  () => [state.select, state.query, Boolean(documents)],
+  () => [state.select, searchKey()],
   /** @returns {Selection?} */
   () => {
     const [kind, rest = ""] = state.select.split(":");
@@ -64,7 +91,8 @@ export const currentSelection = remembered(
       return { kind, index, inside: inside.map((_, cell) => Number(found.ofCell[cell] === index)) };
     }
     const [x, y, width, height] = numbers;
-    if (kind !== "box" || !numbers.every(Number.isInteger) || !(width > 0 && height > 0)) return null;
+    if (kind !== "box" || !numbers.every(Number.isInteger) || !(width > 0 && height > 0))
+      return null;
     const box = { x, y, width, height };
     for (const cell of cellsIn(box)) inside[cell] = 1;
     return { kind, index, inside, box };
@@ -73,12 +101,13 @@ export const currentSelection = remembered(
 
 /** The documents that the panel lists and a download holds, the best first. */
 export const listedRows = remembered(
-  () => [state.select, state.query, state.only, Boolean(documents)],
+  () => [state.select, state.only, searchKey()],
   () => {
     const [selection, found] = [currentSelection(), currentSearch()];
     if (!documents) return [];
     if (found) {
-      const chosen = selection?.kind === "island" ? [found.islands[selection.index]] : found.islands;
+      const chosen =
+        selection?.kind === "island" ? [found.islands[selection.index]] : found.islands;
       return chosen.flatMap((island) => island.rows).filter(isAllowed);
     }
     if (!selection || selection.kind === "all") return allowedRows();

@@ -36,7 +36,12 @@ function sweptBox(x, y) {
   const from = placeAt(Math.min(x, drag.x), Math.min(y, drag.y));
   const to = placeAt(Math.max(x, drag.x), Math.max(y, drag.y));
   const [left, top] = [Math.floor(from.x), Math.floor(from.y)];
-  return { x: left, y: top, width: Math.floor(to.x) + 1 - left, height: Math.floor(to.y) + 1 - top };
+  return {
+    x: left,
+    y: top,
+    width: Math.floor(to.x) + 1 - left,
+    height: Math.floor(to.y) + 1 - top,
+  };
 }
 
 /** @param {PointerEvent} event */
@@ -63,7 +68,9 @@ function move(event) {
   pointers.set(event.pointerId, { x, y });
   if (other) {
     panBy((last.x - x) / 2, (last.y - y) / 2);
-    const [before, after] = [last, { x, y }].map((at) => Math.hypot(at.x - other.x, at.y - other.y));
+    const [before, after] = [last, { x, y }].map((at) =>
+      Math.hypot(at.x - other.x, at.y - other.y),
+    );
     zoomAbout(after / (before || after || 1) || 1, (x + other.x) / 2, (y + other.y) / 2);
   } else if (drag.isSweep) {
     scene.sweep = sweptBox(x, y);
@@ -121,7 +128,8 @@ const KEYS = {
 /** @param {KeyboardEvent} event */
 function key(event) {
   const target = /** @type {HTMLElement} */ (event.target);
-  const isTyping = target.matches("input, select") || event.ctrlKey || event.metaKey || event.altKey;
+  const isTyping =
+    target.matches("input, select") || event.ctrlKey || event.metaKey || event.altKey;
   const isForPanel = event.key.startsWith("Arrow") && target.closest("aside");
   const isForButton = event.key === "Enter" && target.closest("button, summary");
   if (isTyping || isForPanel || isForButton || !Object.hasOwn(KEYS, event.key)) return;

@@ -41,7 +41,7 @@ export function roomPerDot(scale) {
 
 /** @param {number} scale */
 export function dotRadius(scale) {
-  return clamp(Math.sqrt(roomPerDot(scale)) / 13, 0.8, 3.6);
+  return clamp(Math.sqrt(roomPerDot(scale)) / 13, 0.8, Math.min(3.6, 1.3 + scale / 40));
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {Frame} frame */
@@ -77,7 +77,7 @@ function paintDots(pen, frame) {
     if (scatter(row, 2) > shown) continue;
     eachCopy(frame, dots.xs[row], dots.ys[row], 4, (x, y) => pixels[dots.colourOf[row]].push(x, y));
   }
-  pen.globalAlpha = radius < 2 ? 0.5 : 0.62;
+  pen.globalAlpha = radius < 2.5 ? 0.45 : 0.58;
   pixels.forEach((coordinates, index) => {
     pen.fillStyle = blend(dots.colours[index], theme().ink, 0.12);
     for (let at = 0; at < coordinates.length; at += 2) {
@@ -123,8 +123,9 @@ function placement(old, frame) {
 export function drawGround(pen, frame, isMoving) {
   const ratio = pen.getTransform().a;
   const showing = [currentTerrain(), currentDots(), theme(), ratio];
-  const old = painted?.showing.every((it, i) => it === showing[i]) && placement(painted.frame, frame);
-  if (!painted || !old || !old.covers || old.stretch > 2.5 || (old.stretch !== 1 && !isMoving)) {
+  const isCurrent = painted?.showing.every((it, i) => it === showing[i]);
+  const old = painted && isCurrent ? placement(painted.frame, frame) : null;
+  if (!painted || !old?.covers || old.stretch > 2.5 || (old.stretch !== 1 && !isMoving)) {
     painted = { frame: paint(frame, ratio), showing };
   }
   const { x, y, width, height } = placement(painted.frame, frame);

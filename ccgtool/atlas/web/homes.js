@@ -14,7 +14,10 @@ export function placeDots(partOfRow, partOfCell) {
   const { starts, columns, values } = loaded().windows;
   const [xs, ys] = [0, 1].map(() => new Float32Array(about.count).fill(NaN));
   const middleX = Float32Array.from(range(SIZE), (at) => (at % WIDTH) + WINDOW_WIDTH / 2);
-  const middleY = Float32Array.from(range(SIZE), (at) => Math.floor(at / WIDTH) + WINDOW_HEIGHT / 2);
+  const middleY = Float32Array.from(
+    range(SIZE),
+    (at) => Math.floor(at / WIDTH) + WINDOW_HEIGHT / 2,
+  );
   const partOfWindow = middleX.map((x, at) => partOfCell[cellAt(x, middleY[at])]);
   for (let row = 0; row < about.count; row++) {
     if (partOfRow[row] < 0 || starts[row] === starts[row + 1]) continue;

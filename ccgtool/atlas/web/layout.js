@@ -118,7 +118,7 @@ class Layout {
     const title = measure(pin.title, size, 700);
     const width = pin.badge
       ? measure(pin.badge, size, 700) + 18 + (title && title + 16)
-      : Math.max(title, measure(shown.subtitle, Math.round(0.68 * size), 600)) + 12;
+      : Math.max(title, measure(shown.subtitle, Math.round(0.68 * size), 500)) + 12;
     const height = pin.badge ? 30 : size * (shown.subtitle ? 2.3 : 1.4);
     const spot = { x: pin.x, y: pin.y, width, height, size, pin: shown };
     if (this.claim(spot, (pin.badge ? 50 : room / 4) / this.scale, 14)) this.pins.push(spot);
@@ -133,8 +133,8 @@ class Layout {
     /** @param {Word} copy */
     const isNear = (copy) => Math.hypot(gap(x, copy.x, WIDTH), gap(y, copy.y, HEIGHT)) < this.patch;
     if (copies.some(isNear)) return;
-    const most = this.hasNames ? 15 : 30;
-    const size = Math.round(clamp(11 * (weight / this.leastWeight) ** 0.3, bold ? 14 : 11, most));
+    const most = this.hasNames ? 16 : 32;
+    const size = Math.round(clamp(11 * (weight / this.leastWeight) ** 0.4, bold ? 14 : 11, most));
     const text = about.words[word];
     const width = measure(text, size, bold ? 700 : 400) + 6 + size / 3;
     const spot = { x, y, width, height: 1.3 * size + 3, size, offer, text };
@@ -151,12 +151,16 @@ class Layout {
       const [left, top] = [frame.left - margin, frame.top - margin];
       const across = Math.min(WIDTH, Math.ceil(frame.width / frame.scale + 2 * margin) + 1);
       const down = Math.min(HEIGHT, Math.ceil(frame.height / frame.scale + 2 * margin) + 1);
-      return range(across * down).map((i) => cellAt(left + (i % across), top + Math.floor(i / across)));
+      return range(across * down).map((i) =>
+        cellAt(left + (i % across), top + Math.floor(i / across)),
+      );
     };
     const margin = 0.7 + 60 / frame.scale;
     const cells = cellsWithin(margin);
     if (cells.some((cell) => !this.wordsOfCell[cell])) {
-      const fresh = cellsWithin(margin + 120 / frame.scale).filter((cell) => !this.wordsOfCell[cell]);
+      const fresh = cellsWithin(margin + 120 / frame.scale).filter(
+        (cell) => !this.wordsOfCell[cell],
+      );
       for (const cell of fresh) this.wordsOfCell[cell] = [];
       const offers = fresh.flatMap((cell) => currentWording().offersOf(cell, this.offered));
       for (const offer of offers.sort((a, b) => b.rank - a.rank)) this.placeWord(offer);
@@ -184,7 +188,8 @@ export function labelsIn(frame) {
     const seen = [];
     for (const spot of spots) {
       eachCopy(frame, spot.x, spot.y, spot.width / 2, (x, y) => {
-        if (y > -spot.height / 2 && y < frame.height + spot.height / 2) seen.push({ ...spot, x, y });
+        if (y > -spot.height / 2 && y < frame.height + spot.height / 2)
+          seen.push({ ...spot, x, y });
       });
     }
     return seen;

@@ -22,7 +22,13 @@ function groupEntry(group) {
     /** @type {HTMLElement} */ (groupList.children[group]).focus();
   };
   const name = make("span.name", groups[group]);
-  const entry = button("entry", toggle, make("span.swatch"), name, make("span.figure", figure(sizes[group])));
+  const entry = button(
+    "entry",
+    toggle,
+    make("span.swatch"),
+    name,
+    make("span.figure", figure(sizes[group])),
+  );
   entry.title = groups[group];
   entry.setAttribute("aria-pressed", String(isKept));
   entry.classList.toggle("dropped", kept.length > 0 && !isKept);
@@ -39,7 +45,9 @@ export function showLegend() {
   const filters = state.only.map((kept, index) => {
     const { name, groups } = about.columns[index];
     const label = `${name}: ${kept.map((group) => groups[group]).join(", ")}`;
-    return kept.length > 0 && button("chip.filter", () => keepOnly(index, []), make("span", label), "×");
+    return (
+      kept.length > 0 && button("chip.filter", () => keepOnly(index, []), make("span", label), "×")
+    );
   });
   fill(byId("filters"), ...filters);
 }

@@ -37,9 +37,14 @@ export function snippet(text, keywords) {
     if (start) start += text.slice(start, found.start).search(/\s/) + 1;
     break;
   }
-  const line = text.slice(start, start + 20 * SNIPPET_LENGTH).replace(/\s+/g, " ").trim();
+  const line = text
+    .slice(start, start + 20 * SNIPPET_LENGTH)
+    .replace(/\s+/g, " ")
+    .trim();
   const cut = line.length > SNIPPET_LENGTH ? `${line.slice(0, SNIPPET_LENGTH)}…` : line;
-  return marked(start ? `…${cut}` : cut, (word) => (keywords.includes(word) ? make("mark") : undefined));
+  return marked(start ? `…${cut}` : cut, (word) =>
+    keywords.includes(word) ? make("mark") : undefined,
+  );
 }
 
 /** @param {number} row @param {number[]} keywords */

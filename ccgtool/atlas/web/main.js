@@ -4,7 +4,7 @@ import { about } from "./atlas.js";
 import { halt, jumpTo, middleFor, viewport } from "./camera.js";
 import { loadDocuments, loaded } from "./documents.js";
 import { byId } from "./dom.js";
-import { currentSearch } from "./focus.js";
+import { currentSearch, finishSearch } from "./focus.js";
 import { listenToGestures } from "./gestures.js";
 import { setUpLegend, showLegend } from "./legend.js";
 import { showPanel } from "./panel.js";
@@ -14,13 +14,14 @@ import { onChange, readFragment, state, view } from "./state.js";
 import { currentDots } from "./terrain.js";
 import { prefersDark, theme } from "./theme.js";
 
-function showAll() {
+async function showAll() {
   document.documentElement.dataset.theme = theme().name;
   scene.pointedRow = -1;
   showQuery();
   showPanel();
   showLegend();
   redraw();
+  if (await finishSearch()) await showAll();
 }
 
 function followAddress() {
@@ -50,7 +51,7 @@ Object.assign(window, { ccg: { state, view, scene, currentSearch, currentDots, l
 try {
   if (about.documents) await loadDocuments();
   byId("status").hidden = true;
-  showAll();
+  await showAll();
   document.body.dataset.ready = "";
 } catch (error) {
   byId("status").textContent = `The documents could not be read. ${error}`;

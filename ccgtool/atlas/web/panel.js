@@ -4,7 +4,15 @@ import { largest, ranked } from "./arrays.js";
 import { about, density, topicName, wordWeights } from "./atlas.js";
 import { documents } from "./documents.js";
 import { bar, button, byId, counted, fill, make, percent, tinted } from "./dom.js";
-import { currentQuery, currentSearch, currentSelection, isAllowed, listedRows } from "./focus.js";
+import {
+  currentQuery,
+  currentSearch,
+  currentSelection,
+  isAllowed,
+  isSearching,
+  listedRows,
+  searchKey,
+} from "./focus.js";
 import { documentList } from "./listing.js";
 import { tellingWords } from "./naming.js";
 import { documentPanel } from "./reader.js";
@@ -27,12 +35,14 @@ function breakdown() {
   const shares = groups.map(() => 0);
   for (const row of rows) shares[documents.groups[state.color][row]] += 1 / rows.length;
   const leading = ranked(shares);
-  const slices = (kind === "categories" ? leading : leading.toSorted((a, b) => a - b)).map((group) => {
-    const slice = tinted(make("span"), colours[group]);
-    slice.style.flexGrow = String(1000 * shares[group]);
-    slice.title = `${groups[group]}: ${percent(shares[group])}`;
-    return slice;
-  });
+  const slices = (kind === "categories" ? leading : leading.toSorted((a, b) => a - b)).map(
+    (group) => {
+      const slice = tinted(make("span"), colours[group]);
+      slice.style.flexGrow = String(1000 * shares[group]);
+      slice.title = `${groups[group]}: ${percent(shares[group])}`;
+      return slice;
+    },
+  );
   const caption = leading.slice(0, 3).map((group) => `${groups[group]} ${percent(shares[group])}`);
   return make("div", make("div.stack", ...slices), make("p.note", caption.join(" · ")));
 }
@@ -141,7 +151,8 @@ function currentPanel() {
   if (documents && state.document >= 0) return documentPanel(state.document);
   if (selection && (!found || selection.kind === "island")) return selectionPanel(selection);
   if (found) return searchPanel(found);
-  return state.query ? unknownPanel(currentQuery().unknown || state.query) : null;
+  if (isSearching()) return [make("p.note", "Searching…")];
+  return state.query ? unknownPanel(currentQuery().unknown[0] ?? state.query) : null;
 }
 
 /** The list that a document was opened from, so that going back finds it as it was left.
@@ -150,7 +161,7 @@ let left;
 let shown = { key: "", document: -1 };
 
 export function showPanel() {
-  const key = JSON.stringify([state.query, state.select, state.color, state.only, !documents]);
+  const key = JSON.stringify([searchKey(), state.select, state.color, state.only]);
   if (key === shown.key && state.document === shown.document) return;
   const hadFocus = panel.contains(document.activeElement);
   if (shown.document < 0) {

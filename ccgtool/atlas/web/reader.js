@@ -43,7 +43,10 @@ export function documentPanel(row) {
   return [
     make("p.kicker", "Document"),
     make("h2", ids[row]),
-    make("dl", ...facts.flatMap(([name, value]) => (value ? [make("dt", name), make("dd", value)] : []))),
+    make(
+      "dl",
+      ...facts.flatMap(([name, value]) => (value ? [make("dt", name), make("dd", value)] : [])),
+    ),
     body,
     explanation.length > 0 && make("h3", "Its windows on the map"),
     ...explanation.map(windowEntry),

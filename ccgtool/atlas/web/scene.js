@@ -3,7 +3,7 @@ import { remembered } from "./arrays.js";
 import { currentFrame, eachCopy, viewport } from "./camera.js";
 import { areasOf } from "./contours.js";
 import { byId } from "./dom.js";
-import { currentExplanation, currentSelection } from "./focus.js";
+import { currentExplanation, currentSelection, searchKey } from "./focus.js";
 import { dotRadius, drawGround, eachTile } from "./ground.js";
 import { font, labelsIn, measure } from "./layout.js";
 import { state } from "./state.js";
@@ -25,7 +25,7 @@ export const scene = {
 };
 
 const selectedArea = remembered(
-  () => [state.select, state.query, currentSelection()?.kind],
+  () => [state.select, searchKey()],
   () => {
     const selection = currentSelection();
     if (!selection || selection.kind === "all" || selection.box) return null;
@@ -72,7 +72,7 @@ function drawName({ pin, x, y, size }) {
   };
   context.strokeStyle = `${paper}b8`;
   context.lineWidth = 4;
-  write(pin.subtitle, font(Math.round(0.68 * size), 600), 0.62 * size, 0.68);
+  write(pin.subtitle, font(Math.round(0.68 * size), 500), 0.62 * size, 0.68);
   write(pin.title, font(size, 700), pin.subtitle ? -0.42 * size : 0, 0.8);
 }
 

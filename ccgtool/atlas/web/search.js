@@ -1,6 +1,6 @@
 // Keyword search. It mirrors tasks/search.py, and a test holds the two to the same answers.
-import { argmax, clamp, largest, range, total } from "./arrays.js";
-import { about, pi, wordWeights } from "./atlas.js";
+import { argmax, largest, range, ranked, total } from "./arrays.js";
+import { about, idf, pi, wordWeights } from "./atlas.js";
 import { denseRow, valueAt } from "./blocks.js";
 import { documents, loaded, massOf, mix, usageOf, wordsOf } from "./documents.js";
 import { findIslands, pull } from "./islands.js";
@@ -20,7 +20,7 @@ import { AREA, SIZE, sumOverSharedWindows, windowSums } from "./torus.js";
  */
 
 /** @param {number[]} keywords */
-function havingAll(keywords) {
+export function havingAll(keywords) {
   if (!documents) return [];
   const { counts } = documents;
   return range(about.count).filter((row) => keywords.every((word) => valueAt(counts, row, word)));
@@ -35,17 +35,17 @@ function levelsOf(word) {
   return usage.map((value) => Math.floor((255 * value) / top));
 }
 
-/** The documents of each island, the best first.
+/** The documents of each island, the best first. @param {number[]} rows
  * @param {number[]} keywords @param {Float64Array[]} levels
  * @param {import("./islands.js").Cut} cut */
-function assign(keywords, levels, cut) {
+function assign(rows, keywords, levels, cut) {
   const pulls = levels.map((row) => pull(cut, row));
   const coverage = cut.peaks.map((_, island) =>
     windowSums(cut.ofCell.map((owner) => Number(owner === island))).map((cells) => cells / AREA),
   );
   const members = cut.peaks.map(() => /** @type {number[]} */ ([]));
   const scores = new Float32Array(about.count);
-  for (const row of cut.peaks.length ? havingAll(keywords) : []) {
+  for (const row of cut.peaks.length ? rows : []) {
     let belief = cut.peaks.map(() => 1);
     for (const byIsland of pulls) {
       belief = belief.map((value, island) => value * mix(row, byIsland[island]));
@@ -58,22 +58,24 @@ function assign(keywords, levels, cut) {
     scores[row] = ((inside + 0.01) / Math.max(total(belief), 1)) * Math.sqrt(mentions);
     members[owner].push(row);
   }
-  return members.map((rows) => rows.sort((a, b) => scores[b] - scores[a]));
+  return members.map((own) => own.sort((a, b) => scores[b] - scores[a]));
 }
 
-/** @param {number[]} keywords Ascending. @returns {Search} */
-export function search(keywords) {
+/** @param {number[]} keywords Ascending.
+ * @param {number[]} [narrowed] The documents, if words that the model lacks have narrowed them.
+ * @returns {Search} */
+export function search(keywords, narrowed) {
   const levels = keywords.map(levelsOf);
   const cut = findIslands(levels);
-  const members = assign(keywords, levels, cut);
-  const isEmpty = members.every((rows) => !rows.length);
+  const members = assign(narrowed ?? havingAll(keywords), keywords, levels, cut);
+  const count = total(members.map((rows) => rows.length));
   const light = levels
     .map(sumOverSharedWindows)
     .reduce((product, row) => product.map((value, cell) => (value * (row[cell] + 0.1)) / 255));
 
-  const coOccurs = new Uint8Array(about.words.length).fill(Number(isEmpty));
+  const coOccurs = new Uint8Array(about.words.length).fill(Number(!count));
   const used = members.map((rows) => {
-    const frequencies = new Float64Array(about.words.length).fill(rows.length ? 0 : 1);
+    const frequencies = new Float64Array(about.words.length);
     for (const row of rows) {
       for (const word of wordsOf(row)) {
         frequencies[word]++;
@@ -91,19 +93,25 @@ export function search(keywords) {
   /** @param {number} island */
   const wordsApart = (island) => {
     const rivals = weights.filter((_, other) => other !== island);
+    const size = members[island].length;
     const scores = weights[island].map((weight, word) => {
       if (!weight) return 0;
       const rival = Math.max(0, ...rivals.map((other) => other[word]));
-      return ((weight * weight) / (weight + rival)) * used[island][word];
+      const apart = (idf[word] * weight * weight) / (weight + rival);
+      if (!size) return apart;
+      const here = used[island][word] / size;
+      const others = total(used.map((it) => it[word])) - used[island][word];
+      return apart * here * (here / (here + others / Math.max(count - size, 1))) ** 2;
     });
     const given = keywords.map((word) => about.words[word]);
     return tellingWords(scores, given);
   };
 
-  const kept = range(members.length).filter((island) => isEmpty || members[island].length);
+  const shares = narrowed ? members.map((rows) => rows.length / count) : cut.shares;
+  const kept = ranked(shares).filter((island) => !count || members[island].length);
   const islands = kept.map((island, rank) => ({
     peak: cut.peaks[island],
-    share: clamp(cut.shares[island], 0, 1),
+    share: shares[island],
     words: wordsApart(island),
     rows: members[island],
     colour: about.palette[rank % about.palette.length],

@@ -23,7 +23,7 @@ function submit(query) {
 function suggest(queries, highlight = -1) {
   [suggestions, highlighted] = [queries, highlight];
   const options = queries.map((query, index) => {
-    const option = make("li", query);
+    const option = make("div", query);
     Object.assign(option, { id: `completion-${index}`, role: "option" });
     option.setAttribute("aria-selected", String(index === highlight));
     option.addEventListener("mousedown", (event) => event.preventDefault()); // Keeps the focus.

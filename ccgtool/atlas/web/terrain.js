@@ -4,7 +4,7 @@ import { about, density, topicOfCell } from "./atlas.js";
 import { readBlock } from "./blocks.js";
 import { areasBelow, areasOf } from "./contours.js";
 import { documents, usageOf } from "./documents.js";
-import { allowedRows, currentSearch, isAllowed } from "./focus.js";
+import { allowedRows, currentSearch, isAllowed, searchKey } from "./focus.js";
 import { homes, placeDots } from "./homes.js";
 import { state } from "./state.js";
 import { SIZE } from "./torus.js";
@@ -33,7 +33,10 @@ function relief(values) {
   const sorted = Float64Array.from(values).sort();
   const low = Math.min(sorted[Math.floor(0.03 * SIZE)], sorted[SIZE - 1] / 3);
   const high = sorted[Math.floor(0.96 * SIZE)] || sorted[SIZE - 1];
-  return Float64Array.from(values, (value) => (Math.max(0, value - low) / (high - low || 1)) ** 0.8);
+  return Float64Array.from(
+    values,
+    (value) => (Math.max(0, value - low) / (high - low || 1)) ** 0.8,
+  );
 }
 
 /** For each group of a column, its documents' usage of each cell. @param {number} column */
@@ -70,7 +73,7 @@ function groupTerrain(column) {
 }
 
 export const currentTerrain = remembered(
-  () => [state.query, state.color, state.only, Boolean(documents)],
+  () => [searchKey(), state.color, state.only],
   /** @returns {Terrain} */
   () => {
     const found = currentSearch();
@@ -97,7 +100,7 @@ export const currentTerrain = remembered(
 
 /** The dots to draw, in lists of one colour. A search moves its documents to their islands. */
 export const currentDots = remembered(
-  () => [state.query, state.color, state.only, Boolean(documents)],
+  () => [searchKey(), state.color, state.only],
   () => {
     if (!documents) return null;
     const found = currentSearch();

@@ -27,19 +27,37 @@ function fold(word) {
   return lower.replaceAll("ß", "ss").replaceAll("ς", "σ").replace(DROPPED, "").normalize("NFKC");
 }
 
-/** Each word of a text with its key. Stop words are left out.
- * @param {string} text @returns {Generator<{start: number, end: number, key: string}>} */
-function* keysIn(text) {
+/** @param {string} text @returns {Generator<{start: number, end: number, form: string}>} */
+function* formsIn(text) {
   for (const match of text.matchAll(WORD)) {
     const letters = match[1] ? [match[1]] : (match[0].match(/\P{M}\p{M}*/gu) ?? []);
     let start = match.index;
     for (let i = 0; i < Math.max(1, letters.length - 1); start += letters[i++].length) {
       const word = letters[i] + (letters[i + 1] ?? "");
-      const form = fold(word);
-      if (stopWords.has(form)) continue;
-      yield { start, end: start + word.length, key: keyOfForm.get(form) ?? form };
+      yield { start, end: start + word.length, form: fold(word) };
     }
   }
+}
+
+/** Each word of a text with its key. Stop words are left out. @param {string} text */
+function* keysIn(text) {
+  for (const { start, end, form } of formsIn(text)) {
+    if (!stopWords.has(form)) yield { start, end, key: keyOfForm.get(form) ?? form };
+  }
+}
+
+/** A test that gives 2 for a text with the query as a phrase, 1 if it has the unknown words
+ * anywhere, and else 0. @param {string} query @param {string[]} unknown */
+export function fitTo(query, unknown) {
+  /** @param {string} text */
+  const spaced = (text) => Array.from(formsIn(text), ({ form }) => ` ${form} `);
+  const [phrase, needed] = [spaced(query).join(""), spaced(unknown.join(" "))];
+  return (/** @type {string} */ text) => {
+    const folded = fold(text);
+    if (!needed.every((word) => folded.includes(word.trim()))) return 0;
+    const line = spaced(text).join("");
+    return line.includes(phrase) ? 2 : Number(needed.every((word) => line.includes(word)));
+  };
 }
 
 /** The known words and phrases of a text, in order; a phrase comes before its first word.
@@ -50,29 +68,33 @@ export function* wordsIn(text) {
     const { start, end, key } = now;
     now = keys.next().value;
     const isPair = spelling.hasPhrases && now?.start === end + 1 && " -".includes(text[end]);
-    const phrase = isPair ? columnOfKey.get(`${key} ${now.key}`) : undefined;
-    if (phrase !== undefined) yield { start, end: now.end, word: phrase };
+    const phrase = isPair ? columnOfKey.get(`${key} ${now?.key}`) : undefined;
+    if (now && phrase !== undefined) yield { start, end: now.end, word: phrase };
     const word = columnOfKey.get(key);
     if (word !== undefined) yield { start, end, word };
   }
 }
 
-/** The words to search for, what was dropped as a stop word, and the first unknown word.
+/** The words to search for, what was dropped as a stop word, and what the model lacks.
  * @param {string} text */
 export function parseQuery(text) {
-  const query = { keywords: range(0), ignored: /** @type {string[]} */ ([]), unknown: "" };
+  /** @type {{keywords: number[], ignored: string[], unknown: string[]}} */
+  const query = { keywords: [], ignored: [], unknown: [] };
   const whole = spelling.keys ? undefined : columnOfKey.get(text.trim());
   if (whole !== undefined) return { ...query, keywords: [whole] };
   const keyList = spelling.keys ?? about.words;
   const found = Array.from(wordsIn(text), ({ word }) => word);
   const keywords = new Set(found.filter((word) => keyList[word].includes(" ")));
   const inPhrases = new Set([...keywords].flatMap((word) => keyList[word].split(" ")));
-  for (const typed of text.split(/\s+/).filter(Boolean)) {
+  for (const typed of text.split(spelling.isForeign ? /\s+/ : /[\s-]+/).filter(Boolean)) {
     // Other tools' words can hold anything, such as "new_york" or "C++".
-    const own = [typed, keyOfForm.get(fold(typed)) ?? fold(typed)].find((it) => columnOfKey.has(it));
+    const own = [typed, keyOfForm.get(fold(typed)) ?? fold(typed)].find((it) =>
+      columnOfKey.has(it),
+    );
     const keys = spelling.isForeign && own ? [own] : Array.from(keysIn(typed), ({ key }) => key);
     if (!keys.length) query.ignored.push(typed);
-    else if (!keys.some((key) => columnOfKey.has(key) || inPhrases.has(key))) query.unknown ||= typed;
+    else if (!keys.some((key) => columnOfKey.has(key) || inPhrases.has(key)))
+      query.unknown.push(typed);
     for (const key of keys) {
       const word = columnOfKey.get(key);
       if (word !== undefined && !inPhrases.has(key)) keywords.add(word);
@@ -87,7 +109,9 @@ export function completions(typed) {
   const scores = about.words.map((word, column) =>
     start && word.toLowerCase().startsWith(start) ? Number(word === start) + 1 / idf[column] : 0,
   );
-  return ranked(scores).slice(0, 8).map((column) => about.words[column]);
+  return ranked(scores)
+    .slice(0, 8)
+    .map((column) => about.words[column]);
 }
 
 /** Known words within a few edits, the nearest and commonest first. @param {string} typed */
@@ -100,11 +124,15 @@ export function nearestSpellings(typed) {
     for (let i = 0; i < wanted.length; i++) {
       const next = [i + 1];
       for (let j = 0; j < word.length; j++) {
-        next.push(Math.min(next[j] + 1, edits[j + 1] + 1, edits[j] + Number(word[j] !== wanted[i])));
+        next.push(
+          Math.min(next[j] + 1, edits[j + 1] + 1, edits[j] + Number(word[j] !== wanted[i])),
+        );
       }
       edits = next;
     }
     return edits[word.length] <= most ? 1 / (edits[word.length] + idf[column] / 100) : 0;
   });
-  return ranked(scores).slice(0, 6).map((column) => about.words[column]);
+  return ranked(scores)
+    .slice(0, 6)
+    .map((column) => about.words[column]);
 }

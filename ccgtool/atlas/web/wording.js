@@ -2,8 +2,7 @@
 import { argmax, largest, range, remembered } from "./arrays.js";
 import { about, byCell, idf, pi } from "./atlas.js";
 import { valueAt } from "./blocks.js";
-import { documents } from "./documents.js";
-import { currentExplanation, currentSearch } from "./focus.js";
+import { currentExplanation, currentSearch, searchKey } from "./focus.js";
 import { state } from "./state.js";
 import { currentTerrain } from "./terrain.js";
 import { blend, theme } from "./theme.js";
@@ -53,7 +52,7 @@ function documentOffers() {
 }
 
 export const currentWording = remembered(
-  () => [state.query, state.document, state.color, state.only, theme(), Boolean(documents)],
+  () => [searchKey(), state.document, state.color, state.only, theme()],
   () => {
     const isReading = Boolean(currentExplanation());
     const found = isReading ? null : currentSearch();
@@ -68,7 +67,9 @@ export const currentWording = remembered(
       const isLit = !isReading && (!found || found.ofCell[cell] >= 0);
       // The paper's weighting: π × IDF, times the light, for words that occur with the keyword.
       const light = found && isLit ? found.light[cell] / brightest : 1;
-      const words = weightiestIn(cell).filter(({ word }) => !found || !isLit || found.coOccurs[word]);
+      const words = weightiestIn(cell).filter(
+        ({ word }) => !found || !isLit || found.coOccurs[word],
+      );
       const offers = words.slice(0, Math.min(count, MOST_PER_CELL)).map(({ word, weight }) => {
         const bold = isLit && Boolean(found?.keywords.includes(word));
         return {

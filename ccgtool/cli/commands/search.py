@@ -28,16 +28,17 @@ def search(
             "--output",
             "-o",
             metavar="FILE",
-            help="Save every document as .csv, .tsv or .jsonl, arrays as .npz, or a figure as .svg.",
+            help="Save all documents (.csv, .tsv, .jsonl), arrays (.npz) or a figure (.svg).",
         ),
     ] = None,
 ) -> None:
     """Find a word's islands: the separate contexts in which it is used.
 
-    Each island has its place on the grid, its share of the word, the words that set it apart, and the documents whose use of the word it explains.
+    Each island has its place on the grid, its share of the word, the words that set it apart,
+    and the documents whose use of the word it explains.
 
     Example: ccg search model.npz corpus.npz fry
-    """  # noqa: E501
+    """
     import sys
 
     import numpy as np
@@ -75,14 +76,14 @@ def search(
         draw_islands(found)
     report(
         _table(listed, is_terminal),
-        {"query": found.keywords, "islands": listed},
+        {"query": found.title, "islands": listed},
         as_json,
         _details(listed),
     )
     total = sum(len(island.ids) for island in found.islands)
     ignored = f" Ignored as too common or short: {', '.join(found.query.ignored)}."
     say(
-        f"{' + '.join(found.keywords)}: {counted(total, 'document')} on "
+        f"{found.title}: {counted(total, 'document')} on "
         f"{counted(len(listed), 'island')}.{ignored if found.query.ignored else ''}"
         f"{written(output or '-')}"
     )

@@ -34,10 +34,11 @@ def topics(
 ) -> None:
     """List what is in a corpus: the grid's regions, named by their words.
 
-    A topic's share is its part of the average document. With -o, your rows come back with each one's main topic, its share of that row, and the runner-up.
+    A topic's share is its part of the average document. With -o, your rows come back with
+    each one's main topic, its share of that row, and the runner-up.
 
     Example: ccg topics model.npz corpus.npz --by year -o sheet.csv
-    """  # noqa: E501
+    """
     import sys
 
     from ccgtool.cli.sheets import with_own_columns
