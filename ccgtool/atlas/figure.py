@@ -89,6 +89,8 @@ def _shade_topics(drawing: Drawing, model: Model, topics: Topics) -> None:
     if groups:
         colours = group_colours(groups.kind, groups.n_proper, len(groups.names))
         by_group = group_densities(theta_of(topics.windows), groups, model)
+        # Between counts, which hide small groups, and rates, which let a tiny one take over.
+        by_group *= (groups.sizes / np.sqrt(groups.sizes + groups.sizes.mean() / 2))[:, None]
         lead = by_group.max(axis=0) / np.maximum(by_group.sum(axis=0), 1e-30)
         drawing.shade(by_group.argmax(axis=0), colours, 0.55 * lead * (0.4 + 0.6 * density))
         for name, colour in list(zip(groups.names, colours, strict=True))[:_MOST_GROUPS_LISTED]:

@@ -26,19 +26,15 @@ def squared_distances(torus: Torus, cell: int) -> np.ndarray:
     return total
 
 
-def sum_over_shared_windows(torus: Torus, values: np.ndarray, by_overlap: bool) -> np.ndarray:
-    """(cells,): for each cell, the sum of `values` over the cells that share a window with it.
+def share_a_window(torus: Torus, a: int, b: int) -> bool:
+    along = zip(place(torus, a), place(torus, b), torus.grid, torus.window, strict=True)
+    return all(min((i - j) % extent, (j - i) % extent) < side for i, j, extent, side in along)
 
-    Each such cell counts once or, `by_overlap`, once for each window that the two share.
-    """
+
+def sum_over_shared_windows(torus: Torus, values: np.ndarray) -> np.ndarray:
+    """(cells,): for each cell, the sum of `values` over the cells that share a window with it."""
     total = values.astype(np.float64).reshape(torus.grid)
     for axis, (extent, side) in enumerate(zip(torus.grid, torus.window, strict=True)):
-        shifts = np.arange(1 - side, side)
-        overlaps = np.bincount(shifts % extent, side - np.abs(shifts))
-        total = np.asarray(
-            sum(
-                np.roll(total, shift, axis) * (overlaps[shift] if by_overlap else 1)
-                for shift in np.flatnonzero(overlaps)
-            )
-        )
+        shifts = np.unique(np.arange(1 - side, side) % extent)
+        total = sum((np.roll(total, shift, axis) for shift in shifts[1:]), total)
     return total.ravel()

@@ -7,12 +7,12 @@ import numpy as np
 from ccgtool.data.model import Model
 from ccgtool.data.rows import Rows
 from ccgtool.data.torus import Torus
-from ccgtool.tasks.geography import neighbours, squared_distances, sum_over_shared_windows
+from ccgtool.tasks.geography import neighbours, share_a_window, squared_distances
 
 LEVELS = 255
 # The page is given these, so that both sides cut alike.
 RULES = {
-    "shore": 0.02,  # Land stands above this share of the highest peak.
+    "shore": 0.01,  # Land stands above this share of the highest peak.
     "saddle": 0.8,  # A peak joins a higher one if the pass between is above this share of it.
     "least_share": 0.01,
     "most_islands": 12,
@@ -55,7 +55,7 @@ def find_islands(torus: Torus, levels: np.ndarray) -> Islands:
     """From (keywords, cells) levels. Islands are where all the keywords are strong together."""
     height, lit = np.ones(torus.size), np.zeros(torus.size, bool)
     for row in levels:
-        near = sum_over_shared_windows(torus, row, by_overlap=True)
+        near = _relief(torus, row)
         # The floor lets words that never meet on the grid each keep their own islands.
         height = height * (near + (len(levels) > 1) * np.ceil(near.max() / 1000 + 1))
         height /= height.max() or 1
@@ -70,6 +70,19 @@ def find_islands(torus: Torus, levels: np.ndarray) -> Islands:
     rank = np.full(torus.size + 1, -1, np.int32)
     rank[peaks[is_kept]] = np.arange(is_kept.sum())
     return Islands(height, rank[summit_of], peaks[is_kept], shares[is_kept])
+
+
+def _relief(torus: Torus, levels: np.ndarray) -> np.ndarray:
+    """Levels smoothed over shared windows, plus as much again smoothed over half that reach.
+
+    The first lights the paper's region; the second keeps the peaks of adjoining senses apart.
+    """
+    half = Torus(torus.grid, tuple((side + 1) // 2 for side in torus.window))
+    wide, narrow = (
+        np.rint(each.spread(each.window_means(levels.astype(np.float64))) * each.area**2)
+        for each in (torus, half)
+    )
+    return wide * half.area**2 + narrow * torus.area**2
 
 
 def _climb(torus: Torus, height: np.ndarray) -> np.ndarray:
@@ -92,9 +105,11 @@ def _climb(torus: Torus, height: np.ndarray) -> np.ndarray:
         higher = [other for other in beside[cell].tolist() if other in uphill]
         uphill[cell] = max(higher, key=loftiness, default=cell)
         summits = {summit(other) for other in higher}
-        for lower in summits:
-            if heights[cell] >= RULES["saddle"] * heights[lower]:
-                uphill[lower] = max(summits, key=loftiness)
+        top = max(summits, key=loftiness, default=cell)
+        for lower in summits - {top}:
+            is_bump = heights[cell] >= RULES["saddle"] * heights[lower]
+            if is_bump or share_a_window(torus, lower, top):
+                uphill[lower] = top
     summit_of = np.full(torus.size, -1)
     summit_of[land] = [summit(cell) for cell in land.tolist()]
     return summit_of

@@ -95,7 +95,7 @@ def search(model: Model, corpus: Corpus | Shards[Corpus], text: str) -> Search:
 
     light = np.ones(torus.size)
     for pi in model.grids[0].pi_of(query.columns):
-        light *= sum_over_shared_windows(torus, pi, by_overlap=False)
+        light *= sum_over_shared_windows(torus, pi)
     sizes = np.bincount(owners, minlength=len(cut))
     words = _island_words(model, query, cut, light, frequencies, sizes)
     # The grid knows nothing of a word that it lacks, so then the documents give the shares.

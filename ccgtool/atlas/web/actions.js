@@ -1,21 +1,27 @@
 // The reader's moves, whether made on the map or in the panel.
 import { about } from "./atlas.js";
-import { flyTo, showWhole } from "./camera.js";
+import { flyTo, viewOf } from "./camera.js";
 import { currentExplanation, currentSearch } from "./focus.js";
 import { state, update, view } from "./state.js";
 import { cornerOf, middleOf, windowAt } from "./torus.js";
 
-/** What the whole map should keep away from its edges. */
-export function landmarks() {
+/** The view that shows an open document's windows, else every island, else every topic. */
+export function homeView() {
   const windows = currentExplanation()?.map(({ position }) => middleOf(windowAt(position)));
-  const places = windows ?? currentSearch()?.islands.map((island) => cornerOf(island.peak));
-  return places?.length ? places : about.topics;
+  if (windows?.length) return viewOf(windows, 1.5 * Math.max(...about.window));
+  const peaks = currentSearch()?.islands.map((island) => cornerOf(island.peak));
+  return viewOf(peaks?.length ? peaks : about.topics);
+}
+
+export function flyHome() {
+  const { x, y, zoom } = homeView();
+  flyTo(x, y, zoom);
 }
 
 /** @param {string} query */
 export function searchFor(query) {
   update({ query: query.trim(), select: "", document: -1 });
-  if (currentSearch()) showWhole(landmarks());
+  if (currentSearch()) flyHome();
 }
 
 /** @param {string} select As in the state. Anything but an island ends the search. */
@@ -32,7 +38,7 @@ export function visit(select, { x, y }) {
 /** @param {number} row */
 export function openDocument(row) {
   update({ document: row });
-  if (currentExplanation()?.length) showWhole(landmarks());
+  if (currentExplanation()?.length) flyHome();
 }
 
 /** Leaves the document, else the selection, else the search. */

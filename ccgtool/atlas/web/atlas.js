@@ -21,11 +21,14 @@ import { readBlock, readRows } from "./blocks.js";
  * @property {{idName: string, textName: string, chunks: number[], shortenedTo: number}?} documents
  */
 
+// These two are the largest, so they unpack side by side.
+const piRead = readRows("pi");
+
 /** @type {About} */
 export const about = await readBlock("about");
 
 /** (words, cells): π above the background is a value here times the word's unit. */
-export const pi = await readRows("pi");
+export const pi = await piRead;
 /** @type {Float32Array[]} */
 export const [units, idf, density] = await Promise.all(["units", "idf", "density"].map(readBlock));
 /** @type {Uint16Array} */

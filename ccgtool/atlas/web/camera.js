@@ -1,6 +1,5 @@
 // Between cells and pixels, and moving the view.
-import { argmax, clamp, range } from "./arrays.js";
-import { about } from "./atlas.js";
+import { argmax, clamp, largest, range } from "./arrays.js";
 import { view, writeFragment } from "./state.js";
 import { gap, HEIGHT, WIDTH, wrap } from "./torus.js";
 
@@ -111,21 +110,25 @@ export function flyTo(x, y, zoom) {
   );
 }
 
-/** The middle of the view whose edges keep furthest from some places, by default the topics.
- * @param {import("./torus.js").Place[]} places */
-export function middleFor(places = about.topics) {
+/** The view that best shows some places: its edges keep furthest from them.
+ * @param {import("./torus.js").Place[]} places
+ * @param {number} margin Cells to show around them; by default, the whole grid. */
+export function viewOf(places, margin = Infinity) {
   /** @param {number[]} values @param {number} extent */
   const along = (values, extent) => {
-    /** @param {number} edge */
-    const room = (edge) => Math.min(...values.map((value) => Math.abs(gap(edge, value, extent))));
-    return argmax(range(extent).map(room)) + extent / 2;
+    const room = range(extent).map((edge) =>
+      Math.min(...values.map((value) => Math.abs(gap(edge, value, extent)))),
+    );
+    return { middle: argmax(room) + extent / 2, span: extent + 2 * (margin - largest(room)) };
   };
-  const [xs, ys] = [places.map((place) => place.x), places.map((place) => place.y)];
-  return { x: along(xs, WIDTH), y: along(ys, HEIGHT) };
-}
-
-/** @param {import("./torus.js").Place[]} [places] */
-export function showWhole(places) {
-  const { x, y } = middleFor(places);
-  flyTo(x, y, 1);
+  const across = along(
+    places.map((place) => place.x),
+    WIDTH,
+  );
+  const down = along(
+    places.map((place) => place.y),
+    HEIGHT,
+  );
+  const scale = Math.min(viewport.width / across.span, viewport.height / down.span);
+  return { x: across.middle, y: down.middle, zoom: clamp(scale / wholeScale(), 1, 3) };
 }

@@ -1,10 +1,10 @@
 // Mouse, touch, keyboard and the buttons on the map.
-import { landmarks, stepBack } from "./actions.js";
-import { animate, halt, panBy, placeAt, showWhole, viewport, zoomAbout } from "./camera.js";
+import { flyHome, stepBack } from "./actions.js";
+import { animate, halt, panBy, placeAt, viewport, zoomAbout } from "./camera.js";
 import { byId } from "./dom.js";
 import { chooseBox, choosePlace, hideTip, hover, targetAt } from "./pointing.js";
 import { canvas, redraw, scene } from "./scene.js";
-import { update } from "./state.js";
+import { state, update } from "./state.js";
 import { theme } from "./theme.js";
 
 const SLACK = 5;
@@ -13,6 +13,9 @@ const selectButton = byId("select");
 /** @type {Map<number, {x: number, y: number}>} */
 const pointers = new Map();
 const drag = { x: 0, y: 0, hasMoved: false, isSweep: false, speedX: 0, speedY: 0, time: 0 };
+
+/** A double click means only to zoom, so it undoes what its two clicks did. */
+let firstClick = { time: -Infinity, state };
 
 /** @param {boolean} isOn */
 function setSelecting(isOn) {
@@ -93,8 +96,11 @@ function release(event) {
   else if (sweep) {
     setSelecting(false);
     chooseBox(sweep);
-  } else if (!drag.hasMoved) targetAt(event.offsetX, event.offsetY).act();
-  else if (event.pointerType === "touch" && event.timeStamp - drag.time < 60) {
+  } else if (!drag.hasMoved) {
+    if (event.timeStamp - firstClick.time > 500)
+      firstClick = { time: event.timeStamp, state: { ...state } };
+    targetAt(event.offsetX, event.offsetY).act();
+  } else if (event.pointerType === "touch" && event.timeStamp - drag.time < 60) {
     glidePan(200 * drag.speedX, 200 * drag.speedY, 600);
   }
 }
@@ -119,7 +125,7 @@ const KEYS = {
   "+": () => glideZoom(1.6),
   "=": () => glideZoom(1.6),
   "-": () => glideZoom(1 / 1.6),
-  0: () => showWhole(landmarks()),
+  0: flyHome,
   "/": () => byId("query").focus(),
   Enter: () => choosePlace(viewport.width / 2, viewport.height / 2),
   Escape: stepBack,
@@ -144,7 +150,10 @@ export function listenToGestures() {
   canvas.addEventListener("pointercancel", release);
   canvas.addEventListener("pointerleave", hideTip);
   canvas.addEventListener("wheel", wheel, { passive: false });
-  canvas.addEventListener("dblclick", (event) => glideZoom(2, event.offsetX, event.offsetY));
+  canvas.addEventListener("dblclick", (event) => {
+    update(firstClick.state);
+    glideZoom(2, event.offsetX, event.offsetY);
+  });
   document.addEventListener("keydown", key);
   byId("zoom-in").addEventListener("click", KEYS["+"]);
   byId("zoom-out").addEventListener("click", KEYS["-"]);

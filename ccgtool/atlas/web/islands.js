@@ -2,7 +2,18 @@
 // and a test holds the two to the same answers.
 import { largest, ranked, total } from "./arrays.js";
 import { about } from "./atlas.js";
-import { AREA, cellAt, cornerOf, gap, HEIGHT, SIZE, spread, WIDTH, windowSums } from "./torus.js";
+import {
+  AREA,
+  cellAt,
+  cornerOf,
+  gap,
+  HEIGHT,
+  overlap,
+  SIZE,
+  smoothed,
+  WIDTH,
+  windowSums,
+} from "./torus.js";
 
 /** @typedef {{height: Float64Array, ofCell: Int32Array, peaks: number[], shares: number[]}} Cut */
 
@@ -11,7 +22,7 @@ export function findIslands(levels) {
   let height = new Float64Array(SIZE).fill(1);
   const lit = new Uint8Array(SIZE);
   for (const row of levels) {
-    const near = spread(windowSums(row));
+    const near = reliefOf(row);
     const floor = levels.length > 1 ? Math.ceil(largest(near) / 1000 + 1) : 0;
     height = height.map((value, cell) => value * (near[cell] + floor));
     const top = largest(height) || 1;
@@ -30,6 +41,13 @@ export function findIslands(levels) {
     .filter((peak) => mass[peak] / all >= about.rules.least_share || mass[peak] === most);
   const ofCell = summitOf.map((summit) => peaks.indexOf(summit));
   return { height, ofCell, peaks, shares: peaks.map((peak) => mass[peak] / all) };
+}
+
+/** @param {Float64Array} levels */
+function reliefOf(levels) {
+  const halfArea = Math.ceil(about.window[0] / 2) * Math.ceil(about.window[1] / 2);
+  const narrow = smoothed(levels, 2);
+  return smoothed(levels, 1).map((wide, cell) => wide * halfArea ** 2 + narrow[cell] * AREA ** 2);
 }
 
 /** The summit that each cell belongs to, or -1. @param {Float64Array} height */
@@ -54,9 +72,9 @@ function climb(height) {
     uphill[cell] = higher.length ? higher.reduce(loftier) : cell;
     const summits = higher.map(summit);
     for (const lower of summits) {
-      if (height[cell] >= about.rules.saddle * height[lower]) {
-        uphill[lower] = summits.reduce(loftier);
-      }
+      const top = summits.reduce(loftier);
+      const isBump = height[cell] >= about.rules.saddle * height[lower];
+      if (isBump || overlap(lower, top) > 0) uphill[lower] = top;
     }
   }
   return uphill.map((next, cell) => (next < 0 ? -1 : summit(cell)));

@@ -55,16 +55,18 @@ class Layout {
     this.pins = [];
 
     const perCell = MOST_WORDS / ((frame.width * frame.height) / scale ** 2);
-    this.offered = Math.ceil(4 * perCell + 2);
+    this.perCell = perCell;
+    this.offered = Math.min(250, Math.ceil(4 * perCell + 1));
     // Sizes are relative to the weight of about the last word that there is room for.
     const sample = range(Math.min(SIZE, 150)).map((i) => Math.floor(scatter(i, 3) * SIZE));
-    const weights = sample.flatMap((cell) => weightiestIn(cell).slice(0, this.offered));
+    const weights = sample.flatMap((cell) => weightiestIn(cell, this.offered));
     weights.sort((a, b) => b.weight - a.weight);
     const last = Math.min(weights.length - 1, Math.floor(1.5 * perCell * sample.length));
     this.leastWeight = weights[last]?.weight ?? 1;
     this.patch = Math.max(2, Math.min(1.75 * WINDOW_WIDTH, 1100 / scale));
 
     const { pins, isLasting } = currentWording();
+    this.isPlain = !isLasting;
     this.hasNames = !isLasting && isZoomedOut();
     for (const pin of isLasting || this.hasNames ? pins : []) this.placePin(pin);
   }
@@ -126,19 +128,25 @@ class Layout {
 
   /** @param {import("./wording.js").Offer} offer */
   placeWord(offer) {
-    const { word, cell, weight, bold } = offer;
+    const { word, cell, weight, bold, middle } = offer;
     const corner = cornerOf(cell);
-    const [x, y] = [corner.x + scatter(word, cell), corner.y + scatter(cell, word + 7)];
+    const { x, y } = middle ?? {
+      x: corner.x + scatter(word, cell),
+      y: corner.y + scatter(cell, word + 7),
+    };
     const copies = this.copiesOfWord.get(word) ?? [];
     /** @param {Word} copy */
     const isNear = (copy) => Math.hypot(gap(x, copy.x, WIDTH), gap(y, copy.y, HEIGHT)) < this.patch;
     if (copies.some(isNear)) return;
     const most = this.hasNames ? 16 : 32;
-    const size = Math.round(clamp(11 * (weight / this.leastWeight) ** 0.4, bold ? 14 : 11, most));
+    const size = Math.round(clamp(11 * (weight / this.leastWeight) ** 0.4, bold ? 13 : 11, most));
     const text = about.words[word];
     const width = measure(text, size, bold ? 700 : 400) + 6 + size / 3;
     const spot = { x, y, width, height: 1.3 * size + 3, size, offer, text };
-    if (!this.claim(spot, bold ? 1.6 : 0.7, bold ? 30 : 7)) return;
+    const reach = middle
+      ? Math.max(WINDOW_WIDTH / 2 - width / 3 / this.scale, 32 / this.scale)
+      : 0.7;
+    if (!this.claim(spot, reach, bold ? 120 : 7)) return;
     this.copiesOfWord.set(word, [...copies, spot]);
     this.wordsOfCell[cell].push(spot);
   }
@@ -163,7 +171,10 @@ class Layout {
       );
       for (const cell of fresh) this.wordsOfCell[cell] = [];
       const offers = fresh.flatMap((cell) => currentWording().offersOf(cell, this.offered));
-      for (const offer of offers.sort((a, b) => b.rank - a.rank)) this.placeWord(offer);
+      // Far down the ranking nothing would be shown, and placing it all would delay the frame.
+      const most = 200 + fresh.length * 8 * this.perCell;
+      offers.sort((a, b) => b.rank - a.rank);
+      for (const offer of offers.slice(0, this.isPlain ? most : undefined)) this.placeWord(offer);
     }
     return cells.flatMap((cell) => this.wordsOfCell[cell] ?? []);
   }

@@ -40,7 +40,6 @@ export function showLegend() {
   const column = about.columns[state.color];
   fill(groupList, ...(column?.groups.map((_, group) => groupEntry(group)) ?? []));
   byId("group-hint").hidden = !column;
-  byId("ramp").hidden = Boolean(column);
   byId("ramp-caption").textContent = currentSearch() ? "Use of the word" : "Documents";
   const filters = state.only.map((kept, index) => {
     const { name, groups } = about.columns[index];

@@ -41,7 +41,10 @@ export function snippet(text, keywords) {
     .slice(start, start + 20 * SNIPPET_LENGTH)
     .replace(/\s+/g, " ")
     .trim();
-  const cut = line.length > SNIPPET_LENGTH ? `${line.slice(0, SNIPPET_LENGTH)}…` : line;
+  const cut =
+    line.length > SNIPPET_LENGTH
+      ? `${line.slice(0, SNIPPET_LENGTH).replace(/ \S{0,20}$/, "")}…`
+      : line;
   return marked(start ? `…${cut}` : cut, (word) =>
     keywords.includes(word) ? make("mark") : undefined,
   );

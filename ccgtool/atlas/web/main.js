@@ -1,7 +1,7 @@
 // Starts the page: first the map, then the documents.
-import { landmarks } from "./actions.js";
+import { flyHome, homeView } from "./actions.js";
 import { about } from "./atlas.js";
-import { halt, jumpTo, middleFor, viewport } from "./camera.js";
+import { halt, jumpTo, viewport } from "./camera.js";
 import { loadDocuments, loaded } from "./documents.js";
 import { byId } from "./dom.js";
 import { currentSearch, finishSearch } from "./focus.js";
@@ -26,7 +26,7 @@ async function showAll() {
 
 function followAddress() {
   halt();
-  const { x, y, zoom } = readFragment() ? view : { ...middleFor(landmarks()), zoom: 1 };
+  const { x, y, zoom } = readFragment() ? view : homeView();
   jumpTo(x, y, zoom);
   showAll();
 }
@@ -40,6 +40,7 @@ listenToGestures();
 onChange(showAll);
 prefersDark.addEventListener("change", showAll);
 addEventListener("popstate", followAddress);
+const hadView = location.hash.includes("view=");
 followAddress();
 fitCanvas();
 new ResizeObserver(fitCanvas).observe(canvas);
@@ -52,6 +53,7 @@ try {
   if (about.documents) await loadDocuments();
   byId("status").hidden = true;
   await showAll();
+  if (!hadView && state.document >= 0) flyHome();
   document.body.dataset.ready = "";
 } catch (error) {
   byId("status").textContent = `The documents could not be read. ${error}`;

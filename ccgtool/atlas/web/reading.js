@@ -58,7 +58,7 @@ export function similarTo(row, isAllowed, count) {
       length += idf[word] ** 2;
       if (valueAt(loaded().counts, row, word)) shared += idf[word] ** 2;
     }
-    return Math.sqrt((nearness[other] * shared * shared) / length);
+    return (nearness[other] ** 0.3 * shared) / Math.sqrt(length);
   });
   return ranked(scores)
     .slice(0, count)

@@ -61,7 +61,8 @@ function groupTerrain(column) {
   const { colours } = about.columns[column];
   const usages = groupUsages(column);
   // Between counts, which hide small groups, and rates, which let a tiny one take over.
-  const scales = usages.map((usage) => Math.sqrt(total(usage)) || 1);
+  const sizes = usages.map(total);
+  const scales = sizes.map((size) => Math.sqrt(size + total(sizes) / sizes.length / 2) || 1);
   const [owners, leads] = [new Int32Array(SIZE), new Float64Array(SIZE)];
   for (let cell = 0; cell < SIZE; cell++) {
     const claims = usages.map((usage, group) => usage[cell] / scales[group]);

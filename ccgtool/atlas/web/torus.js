@@ -95,6 +95,15 @@ export function spread(byPosition) {
   return convolve(byPosition, boxShifts(-1));
 }
 
+/** Spreads each value over its neighbours as a pyramid, by windows `divisor` times as narrow.
+ * @param {ArrayLike<number>} values @param {number} divisor */
+export function smoothed(values, divisor) {
+  const [ahead, back] = [1, -1].map(
+    (sign) => (/** @type {number} */ side) => boxShifts(sign)(Math.ceil(side / divisor)),
+  );
+  return convolve(convolve(values, ahead), back);
+}
+
 /** For each cell, the sum over the cells that share a window with it, each counted once.
  * @param {ArrayLike<number>} values */
 export function sumOverSharedWindows(values) {

@@ -1,53 +1,46 @@
 // Which words each cell offers to the map, and the names and numbers pinned above them.
-import { argmax, largest, range, remembered } from "./arrays.js";
-import { about, byCell, idf, pi } from "./atlas.js";
-import { valueAt } from "./blocks.js";
+import { largest, remembered } from "./arrays.js";
+import { about, byCell, idf } from "./atlas.js";
 import { currentExplanation, currentSearch, searchKey } from "./focus.js";
 import { state } from "./state.js";
 import { currentTerrain } from "./terrain.js";
 import { blend, theme } from "./theme.js";
-import { cellsIn, cornerOf, middleOf, windowAt } from "./torus.js";
+import { cellAt, cornerOf, middleOf, windowAt } from "./torus.js";
 
-const MOST_PER_CELL = 160;
 /** Words off the islands keep the reader's bearings, but only in the room that is left. */
 const FAINT = 1e-9;
 
 /** `weight` sets the size, and `rank` the order of placing.
  * @typedef {{word: number, cell: number, weight: number, rank: number, colour: string,
- *   bold: boolean}} Offer */
+ *   bold: boolean, middle?: import("./torus.js").Place}} Offer */
 /** @typedef {{x: number, y: number, title: string, subtitle: string, colour: string,
  *   select: string, badge: string}} Pin */
 
-/** The cell's words by π × IDF. @type {{word: number, weight: number}[][]} */
-const plainWords = [];
-
-/** @param {number} cell */
-export function weightiestIn(cell) {
-  if (!plainWords[cell]) {
-    const start = byCell.starts[cell];
-    const words = byCell.words.subarray(start, byCell.starts[cell + 1]);
-    const weights = Float32Array.from(words, (word, i) => byCell.values[start + i] * idf[word]);
-    const least = weights.toSorted().at(-3 * MOST_PER_CELL) ?? 0;
-    plainWords[cell] = range(words.length)
-      .filter((i) => weights[i] >= least)
-      .map((i) => ({ word: words[i], weight: weights[i] }))
-      .sort((a, b) => b.weight - a.weight);
+/** A cell's words with the highest π × IDF.
+ * @param {number} cell @param {number} count @param {Uint8Array} [allowed] For each word. */
+export function weightiestIn(cell, count, allowed) {
+  /** @type {{word: number, weight: number}[]} */
+  const best = [];
+  let least = 0;
+  for (let at = byCell.starts[cell]; at < byCell.starts[cell + 1]; at++) {
+    const word = byCell.words[at];
+    const weight = byCell.values[at] * idf[word];
+    if (weight <= least || allowed?.[word] === 0) continue;
+    let rank = best.length;
+    for (; rank > 0 && best[rank - 1].weight < weight; rank--) best[rank] = best[rank - 1];
+    best[rank] = { word, weight };
+    if (best.length > count) least = best.pop()?.weight ?? 0;
   }
-  return plainWords[cell];
+  return best;
 }
 
-/** An open document's words, each in the cell of its window that emits it most. */
+/** An open document's words, gathered in the window that explains them. */
 function documentOffers() {
   return (currentExplanation() ?? []).flatMap(({ position, words, colour }) => {
-    const cells = cellsIn(windowAt(position));
-    return words.map((word, order) => ({
-      word,
-      cell: cells[argmax(cells.map((cell) => valueAt(pi, word, cell)))],
-      weight: 0,
-      rank: 1e6 / (order + 1),
-      colour: blend(colour, theme().ink, 0.45),
-      bold: true,
-    }));
+    const middle = middleOf(windowAt(position));
+    const style = { colour: blend(colour, theme().ink, 0.5), bold: true, weight: 0, middle };
+    const cell = cellAt(middle.x, middle.y);
+    return words.map((word, order) => ({ word, cell, rank: 1e6 / (order + 1), ...style }));
   });
 }
 
@@ -67,10 +60,8 @@ export const currentWording = remembered(
       const isLit = !isReading && (!found || found.ofCell[cell] >= 0);
       // The paper's weighting: π × IDF, times the light, for words that occur with the keyword.
       const light = found && isLit ? found.light[cell] / brightest : 1;
-      const words = weightiestIn(cell).filter(
-        ({ word }) => !found || !isLit || found.coOccurs[word],
-      );
-      const offers = words.slice(0, Math.min(count, MOST_PER_CELL)).map(({ word, weight }) => {
+      const words = weightiestIn(cell, count, isLit ? found?.coOccurs : undefined);
+      const offers = words.map(({ word, weight }) => {
         const bold = isLit && Boolean(found?.keywords.includes(word));
         return {
           word,
