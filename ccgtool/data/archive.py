@@ -11,6 +11,7 @@ from tokenize import TokenError
 from typing import IO, Any, TypeVar
 
 import numpy as np
+import orjson
 
 from ccgtool.data.rows import Rows
 from ccgtool.data.streams import Source as Source
@@ -38,8 +39,11 @@ READ_FAULTS = (
 
 def pack_json(value: object) -> np.ndarray:
     """Strings as UTF-8 JSON bytes: NumPy's own string arrays are either padded or pickled."""
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return np.frombuffer(text.encode(errors="replace"), np.uint8)
+    try:
+        content = orjson.dumps(value)
+    except TypeError:  # Half of a surrogate pair, which JSON input can hold and UTF-8 cannot.
+        content = json.dumps(value, ensure_ascii=False).encode(errors="replace")
+    return np.frombuffer(content, np.uint8)
 
 
 def pack_rows(rows: Rows, prefix: str = "") -> Arrays:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, reduce
+from itertools import repeat
 from typing import IO
 
 import numpy as np
@@ -119,7 +120,7 @@ class Corpus:
         elif not same_making:
             raise CcgError(f"{self.name} was stemmed or quantized unlike {owner}. {remedy}")
         elif own.keys != vocabulary.keys:
-            targets = np.array([vocabulary.column_of.get(key, -1) for key in own.keys], np.int32)
+            targets = np.fromiter(map(vocabulary.column_of.get, own.keys, repeat(-1)), np.int32)
             counts = self.counts.move_columns(targets, vocabulary.size)
             return replace(self, counts=counts, vocabulary=vocabulary)
         return replace(self, vocabulary=vocabulary)

@@ -2,17 +2,17 @@
 
 import bz2
 import codecs
-import gzip
 import io
 import lzma
 import shutil
 import sys
 import tempfile
-import zlib
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
+
+from isal import igzip, isal_zlib
 
 from ccgtool.errors import CcgError, UsageError
 
@@ -22,7 +22,7 @@ MAX_DOCUMENT_BYTES = 50_000_000
 MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO = 200_000_000, 200  # A file must pass both to be refused.
 BLOCK_BYTES = 1 << 20
 
-_PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh91AY": bz2, b"\xfd7zXZ\0": lzma}
+_PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": igzip, b"BZh91AY": bz2, b"\xfd7zXZ\0": lzma}
 
 
 def source_name(source: Source) -> str:
@@ -93,7 +93,7 @@ class Input:
     def read(self, size: int = BLOCK_BYTES) -> bytes:
         try:
             block = self._content.read(size)
-        except (EOFError, OSError, zlib.error, lzma.LZMAError) as fault:
+        except (EOFError, OSError, isal_zlib.error, lzma.LZMAError) as fault:
             raise CcgError(f"{self.name} is cut short or damaged. Get a whole copy.") from fault
         check_unpacked(self._content.tell(), self.size, self.name)
         return block

@@ -36,7 +36,7 @@ class Vocabulary:
 
     def extended(self, other: Vocabulary) -> Vocabulary:
         """These words in their places, followed by those that only `other` has."""
-        if self.words is None or other.words is None:
+        if self.words is None or other.words is None or other.keys == self.keys:
             return self
         new = [column for column, key in enumerate(other.keys) if key not in self.column_of]
         if not new:

@@ -1,11 +1,12 @@
 """Counting the words of one batch of texts. It needs nothing from any other batch."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from hashlib import sha256
 from typing import Any
 
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.rows import Rows
@@ -13,7 +14,7 @@ from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.text.tokens import Tokenizer
 from ccgtool.text.words import Found, find_words
 
-Forms = dict[tuple[str, str], int]  # When stemming: the tokens of each (stem, word).
+Forms = Counter[tuple[str, str]]  # When stemming: the tokens of each (stem, word).
 
 
 def count_batch(batch: Corpus, tokenizer: Tokenizer, keep_markup: bool) -> tuple[Corpus, Forms]:
@@ -26,19 +27,27 @@ def count_batch(batch: Corpus, tokenizer: Tokenizer, keep_markup: bool) -> tuple
         clean = replace(batch, columns={**batch.columns, **stripped})
         texts, batch = clean.texts or [], batch if keep_markup else clean
     encoded = [text.encode(errors="replace") for text in texts]
-    hashes = np.frombuffer(b"".join([sha256(text).digest()[:8] for text in encoded]), "<u8")
+    hashes = np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64, len(encoded))
     found = _find(encoded, tokenizer)
     key_of_word = _keys_of(found.words, tokenizer)
-    keys = sorted(dict.fromkeys(filter(None, key_of_word)))
-    column_of = {"": -1} | dict(zip(keys, range(len(keys)), strict=True))
-    columns = np.fromiter(map(column_of.__getitem__, key_of_word), np.int32, len(key_of_word))
+    keys, columns = _sorted_distinct(key_of_word)
     counts = tabulate(found.text, columns.take(found.word), len(texts), len(keys))
-    forms = {}
+    forms: Forms = Counter()
     if tokenizer.stem:
         tokens = np.bincount(found.word, minlength=len(found.words)).tolist()
-        forms = dict(zip(zip(key_of_word, found.words, strict=True), tokens, strict=True))
+        for key, word, count in zip(key_of_word, found.words, tokens, strict=True):
+            forms[key, word] += count
     vocabulary = Vocabulary(len(keys), keys, keys if tokenizer.stem else None)
     return replace(batch, counts=counts, vocabulary=vocabulary, text_hashes=hashes), forms
+
+
+def _sorted_distinct(keys: list[str]) -> tuple[list[str], np.ndarray]:
+    """The distinct keys, and the index among them of each key; -1 for the empty string."""
+    order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
+    ordered = np.array(["", *keys], object)[np.append(0, order + 1)]
+    is_new, index = ordered[1:] != ordered[:-1], np.empty(len(keys), np.int32)
+    index[order] = np.cumsum(is_new) - 1
+    return ordered[1:][is_new].tolist(), index
 
 
 def list_keys(text: str, tokenizer: Tokenizer) -> list[str]:

@@ -8,11 +8,12 @@ times faster: NumPy cuts the bytes at ASCII spaces and punctuation, and only the
 of which there are few, ever become Python strings.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, count, pairwise
+from itertools import chain, compress, count, pairwise
 from typing import Any
 from unicodedata import normalize
 
@@ -23,12 +24,13 @@ from ccgtool.data.rows import offsets
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _KATAKANA = r"[\p{Katakana}ー]"
 _SPACED = rf"[\p{{L}}--{_UNSPACED}--{_KATAKANA}]"
+_ASCII_WORD = re.compile("[a-z][a-z0-9]+")
 
 # ASCII letters in lower case, digits and the bytes of other characters stay; the rest become 0.
 _PIECE_BYTES = bytes(
     byte if byte > 127 else ord(chr(byte).lower()) * chr(byte).isalnum() for byte in range(256)
 )
-_FIRST_BYTES = np.array([(1 << 64) - (1 << (64 - 8 * size)) for size in range(9)], np.uint64)
+_FIRST_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
 
 
 @cache
@@ -55,6 +57,8 @@ def fold(text: str) -> str:
 
 
 def split_words(text: str) -> list[str]:
+    if text.isascii():  # The same words, without the time it takes to load the Unicode tables.
+        return _ASCII_WORD.findall(text.lower())
     words = []
     for word, unspaced in _pattern("word").findall(fold(text)):
         if word:
@@ -69,7 +73,7 @@ def split_words(text: str) -> list[str]:
 class Found:
     """The words of a batch of texts. The arrays have one entry for each token, in order."""
 
-    words: list[str]  # Distinct.
+    words: list[str]  # Nearly distinct: a word may be listed twice.
     word: np.ndarray  # An index into `words`.
     text: np.ndarray  # The index of the token's text.
     joined: np.ndarray | None  # Whether just a space or hyphen lies between it and the next token.
@@ -82,51 +86,86 @@ def find_words(texts: Sequence[bytes], with_joins: bool = False) -> Found:
     inside = np.frombuffer(content, np.uint8) != 0
     edges = np.flatnonzero(inside[1:] != inside[:-1]) + 1
     starts, ends = edges[::2], edges[1::2]
-    pieces, piece = _distinct_pieces(content, starts, ends)
+    spelled, piece = _distinct_pieces(content, starts, ends)
+    words, sizes, numbers = _words_of_pieces(spelled)
+
+    # Each piece gives way to its words: nearly always one, else none or several.
+    size, firsts = sizes.take(piece), offsets(sizes)
+    word = np.repeat(numbers.take(firsts[:-1]).take(piece), size)
+    places, several = offsets(size), np.flatnonzero(size > 1)
+    word[_ranges(places[several], size[several])] = numbers[
+        _ranges(firsts[piece[several]], size[several])
+    ]
     text_starts = offsets(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
-    pieces_in_text = np.diff(np.searchsorted(starts, text_starts))
-    text = np.repeat(np.arange(len(texts), dtype=np.uint32), pieces_in_text)
-
-    # Nearly every piece is one word as it stands. The others hold none, one or several.
-    is_word = [len(each) > 1 and each.isascii() and each.isalpha() for each in pieces]
-    others = np.flatnonzero(np.logical_not(is_word))
-    words = np.array(pieces, object)[np.array(is_word, bool)].tolist()
-    splits = [split_words(pieces[index]) for index in others.tolist()]
-    number = defaultdict(count(len(words)).__next__, zip(words, count()))
-    split_numbers = np.fromiter(map(number.__getitem__, chain.from_iterable(splits)), np.int64)
-    numbers = np.concatenate([np.arange(len(words)), split_numbers]).astype(np.int32)
-    sizes = np.ones(len(pieces), np.int64)
-    sizes[others] = list(map(len, splits))
-    firsts = np.cumsum(is_word, dtype=np.int64) - 1
-    firsts[others] = len(words) + offsets(sizes[others])[:-1]
-
-    size = sizes.take(piece)
-    origin = np.repeat(np.arange(len(piece)), size)  # The piece of each token.
-    place = (firsts.take(piece) - offsets(size)[:-1]).take(origin) + np.arange(len(origin))
+    lengths = np.diff(places[np.searchsorted(starts, text_starts)])
     joined = None
     if with_joins:
         gap = np.frombuffer(raw, np.uint8)[ends[:-1]]
         touches = (starts[1:] == ends[:-1] + 1) & ((gap == ord(" ")) | (gap == ord("-")))
-        joined = np.append(touches & (size[:-1] == 1) & (size[1:] == 1), False)[origin]
-    return Found(list(number), numbers.take(place), text.take(origin), joined)
+        touches &= (size[:-1] == 1) & (size[1:] == 1)
+        joined = np.repeat(np.append(touches, False)[: len(size)], size)
+    return Found(words, word, np.repeat(np.arange(len(texts), dtype=np.uint32), lengths), joined)
+
+
+def _ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    return np.repeat(starts - offsets(sizes)[:-1], sizes) + np.arange(sizes.sum())
+
+
+def _words_of_pieces(spelled: bytes) -> tuple[list[str], np.ndarray, np.ndarray]:
+    """For pieces that each end in a space: words, each piece's number of them, and their indices.
+
+    The indices run through all the pieces, and end with a spare one.
+    """
+    characters = np.frombuffer(spelled, np.uint8)
+    spaces = np.flatnonzero(characters == ord(" "))
+    # A piece of two or more ASCII letters is a word as it stands.
+    is_word = np.diff(spaces, prepend=-1) > 2
+    is_odd = (characters > ord("z")) | ((characters < ord("a")) & (characters != ord(" ")))
+    is_word[np.searchsorted(spaces, np.flatnonzero(is_odd))] = False
+    pieces, others = spelled.decode().split(" "), np.flatnonzero(~is_word)
+    words = list(compress(pieces, is_word.tolist()))
+    splits = [split_words(pieces[index]) for index in others.tolist()]
+    sizes = np.ones(len(spaces), np.intp)
+    sizes[others] = list(map(len, splits))
+    firsts, numbers = offsets(sizes)[:-1], np.zeros(sizes.sum() + 1, np.int32)
+    numbers[firsts[is_word]] = np.arange(len(words))
+    number: dict[str, int] = defaultdict(count(len(words)).__next__)
+    numbers[_ranges(firsts[others], sizes[others])] = np.fromiter(
+        map(number.__getitem__, chain.from_iterable(splits)), np.int32
+    )
+    return [*words, *number], sizes, numbers
 
 
 def _distinct_pieces(
     content: bytes, starts: np.ndarray, ends: np.ndarray
-) -> tuple[list[str], np.ndarray]:
-    """The distinct pieces, and the index among them of each piece."""
-    # A piece of up to eight bytes is itself a 64-bit number, which NumPy can compare.
-    eights = np.ndarray(len(content) - 7, ">u8", content, strides=(1,))
+) -> tuple[bytes, np.ndarray]:
+    """The distinct pieces, each followed by a space, and the index among them of each piece."""
+    # Eight bytes of a piece are a 64-bit number, which NumPy can compare.
+    eights = np.ndarray(len(content) - 7, "<u8", content, strides=(1,))
+
+    def codes(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        return (eights[starts] & _FIRST_BYTES.take(sizes, mode="clip")).byteswap(inplace=True)
+
     sizes = ends - starts
-    codes = eights[starts].astype(np.uint64) & _FIRST_BYTES.take(sizes, mode="clip")
+    heads, piece = _distinct_numbers(codes(starts, sizes))
     long = np.flatnonzero(sizes > 8)
-    codes[long] = 0
-    short, piece = _distinct_numbers(codes)
-    number: dict[bytes, int] = defaultdict(count(len(short)).__next__)
-    slices = map(slice, starts[long].tolist(), ends[long].tolist())
-    piece[long] = np.fromiter(map(number.__getitem__, map(content.__getitem__, slices)), np.int32)
-    pieces = [*short.astype(">u8").view("S8").tolist(), *number]
-    return (b" ".join(pieces).decode().split(" ") if pieces else []), piece
+    long, longer = long[sizes[long] <= 16], long[sizes[long] > 16]
+    tails, tail = _distinct_numbers(codes(starts[long] + 8, sizes[long] - 8))
+    pairs, pair = _distinct_numbers((piece[long] << 32 | tail).view(np.uint64))
+    is_whole = np.bincount(piece, minlength=len(heads)) > np.bincount(
+        piece[np.concatenate([long, longer])], minlength=len(heads)
+    )
+    piece = (np.cumsum(is_whole) - 1).take(piece)
+    n_short = int(is_whole.sum())
+    piece[long] = n_short + pair
+    number: dict[bytes, int] = defaultdict(count(n_short + len(pairs)).__next__)
+    slices = map(slice, starts[longer].tolist(), ends[longer].tolist())
+    piece[longer] = np.fromiter(map(number.__getitem__, map(content.__getitem__, slices)), np.intp)
+
+    table = np.zeros((n_short + len(pairs), 3), ">u8")
+    table[:, 0] = np.concatenate([heads[is_whole], heads[pairs >> 32]])
+    table[n_short:, 1], table[:, 2] = tails[pairs & 0xFFFFFFFF], ord(" ")
+    return table.tobytes().translate(None, b"\0") + b" ".join([*number, b""]), piece
 
 
 def _distinct_numbers(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -139,7 +178,7 @@ def _distinct_numbers(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         mixed = (values ^ (values >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
         return (mixed >> np.uint64(64 - bits)).view(np.int64)
 
-    table = np.zeros(1 << bits, np.int32)
+    table = np.zeros(1 << bits, np.intp)
     table[slot(distinct)] = np.arange(len(distinct))
     index = table.take(slot(codes))
     collided = np.flatnonzero(distinct.take(index) != codes)
