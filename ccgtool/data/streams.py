@@ -22,6 +22,11 @@ MAX_DOCUMENT_BYTES = 50_000_000
 MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO = 200_000_000, 200  # A file must pass both to be refused.
 BLOCK_BYTES = 1 << 20
 
+# Among the many Latin code pages, a few accents are too little to go by.
+_ENCODINGS = (
+    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252",
+    "cp1251", "gb18030", "big5", "cp932", "cp949",
+)  # fmt: skip
 _PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": igzip, b"BZh91AY": bz2, b"\xfd7zXZ\0": lzma}
 
 
@@ -72,6 +77,7 @@ class Input:
         self, source: Source, encoding: str | None = None, file: IO[bytes] | None = None
     ) -> None:
         self.name, self.encoding = source_name(source), encoding
+        self.detected: str | None = None
         self.file = file or open_source(source)
         self.size = self.file.seek(0, io.SEEK_END)
         self.file.seek(0)
@@ -133,6 +139,7 @@ class Input:
                         f"{self.name} is not text, nor any format that ccg reads. "
                         "Save it as CSV or plain text, or name its encoding with --encoding."
                     )
+                self.detected = encoding
             try:
                 decoder = decoder or (encoding and codecs.getincrementaldecoder(encoding)())
                 text = decoder.decode(block) if decoder else block.decode("ascii")
@@ -170,9 +177,8 @@ def detect_encoding(content: bytes) -> str | None:
 
     return chardet.detect(
         content,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        include_encodings=_ENCODINGS,
         max_bytes=len(content),
-        prefer_superset=True,
     )["encoding"]
 
 

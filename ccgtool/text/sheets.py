@@ -35,7 +35,10 @@ def read_sheet(opened: Input, sheet: str | None, wanted: Sequence[str]) -> Table
         book = calamine.CalamineWorkbook.from_filelike(opened.whole())
         shown = calamine.SheetVisibleEnum.Visible
         names = [each.name for each in book.sheets_metadata if sheet or each.visible == shown]
-        sheets = {name: book.get_sheet_by_name(name) for name in _chosen(names, sheet, opened.name)}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False)
+            for name in _chosen(names, sheet, opened.name)
+        }
         filled = [name for name in sheets if sheets[name].height] or list(sheets)
 
         def has_wanted(name: str) -> bool:
@@ -114,10 +117,11 @@ def read_parquet(opened: Input) -> Table:
             with copy.open("wb") as stream:
                 shutil.copyfileobj(opened.whole(), stream)
             try:
-                table: Any = database.read_parquet(str(copy))
-                cells = table.project("coalesce(CAST(COLUMNS(*) AS VARCHAR), '')")
+                query = "SELECT coalesce(CAST(COLUMNS(*) AS VARCHAR), '') FROM read_parquet(?)"
+                names = database.read_parquet(str(copy)).columns
+                cells = database.execute(query, [str(copy)])
                 rows = (row for some in iter(lambda: cells.fetchmany(256), []) for row in some)
-                yield from batch_rows(table.columns, rows)
+                yield from batch_rows(names, rows)
             except (duckdb.Error, UnicodeError) as fault:
                 raise CcgError(
                     f"{opened.name} is damaged or not Parquet. Save it again."

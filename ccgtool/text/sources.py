@@ -89,6 +89,8 @@ class Reader:
         if not Path(source).is_dir():
             with Input(source, self.reading.encoding) as opened:
                 yield from ((batch, opened.share_read) for batch in self._read_file(opened))
+            if opened.detected and not opened.detected.lower().startswith("utf"):
+                self.notes.append(f"Read {opened.name} as {opened.detected}; --encoding overrides.")
             return
         members, before = folders.list_folder(Path(source), self.skipped), self._n_rows
         if members and all(member.path.endswith(".npz") for member in members):

@@ -1,7 +1,8 @@
 """Splitting text into words, in any script.
 
 A word is a letter followed by one or more letters, marks or digits. Scripts written without spaces
-give pairs of neighbouring characters instead.
+give pairs of neighbouring characters instead, and each Chinese character, which means something
+alone.
 
 `split_words` is the definition. `find_words` gives the same words for a large batch of texts many
 times faster: NumPy cuts the bytes at ASCII spaces and punctuation, and only the distinct pieces,
@@ -13,7 +14,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain, compress, count, pairwise
+from itertools import chain, compress, count, zip_longest
 from typing import Any
 from unicodedata import normalize
 
@@ -65,7 +66,11 @@ def split_words(text: str) -> list[str]:
             words.append(word)
         else:
             characters = unspaced if unspaced.isalpha() else _pattern("character").findall(unspaced)
-            words += list(map("".join, pairwise(characters))) or [unspaced]
+            for character, following in zip_longest(characters, characters[1:]):
+                if "\u3400" <= character <= "\u9fff" or len(characters) == 1:
+                    words.append(character)
+                if following:
+                    words.append(character + following)
     return words
 
 
