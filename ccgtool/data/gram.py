@@ -31,7 +31,7 @@ class Gram:
         """False for the documents that are like none, as those with no known word are."""
         if isinstance(self.matrix, Rows):
             return self.matrix.lengths > 0
-        return self.matrix.any(axis=1)
+        return np.asarray(self.matrix.any(axis=1))
 
     def take(self, rows: np.ndarray) -> Gram:
         """Some documents' rows and, if the kernel is among them, their columns."""

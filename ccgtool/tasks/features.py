@@ -14,6 +14,7 @@ import numpy as np
 
 from ccgtool.data.corpus import WEIGHTINGS, Corpus, inverse_document_frequency, weigh
 from ccgtool.data.embedding import Embedding
+from ccgtool.data.rows import Rows, offsets
 from ccgtool.errors import CcgError, UsageError
 from ccgtool.machine import in_parallel
 
@@ -64,19 +65,34 @@ def blocks(part: Part, size: int = BLOCK) -> list[slice]:
     return [slice(start, min(start + size, len(part))) for start in range(0, len(part), size)]
 
 
-def raw_features(part: Part, measure: Measure, rows: slice = slice(None)) -> Matrix:
-    """Weighted counts; or Λ or θ on each grid side by side, or their square roots."""
+def raw_features(
+    part: Part, measure: Measure, rows: slice = slice(None), cells: np.ndarray | None = None
+) -> Matrix:
+    """Weighted counts; or Λ or θ on each grid side by side, or their square roots.
+
+    Of the latter, only the columns `cells` are kept, if given.
+    """
     if isinstance(part, Corpus):
         return weigh(part.counts.take(rows), measure.weighting).csr()
-    part = part.take(rows)
+    theta = part.theta.take(rows)
     if measure.of == "windows" or part.torus.area == 1:
-        usage = part.theta.dense()
+        usage = theta.dense()
     else:
         from ccgtool.grid.windows import cell_usage
 
-        grids = [cell_usage(part.theta_of(grid), part.torus) for grid in range(part.n_grids)]
-        usage = np.hstack(grids) if len(grids) > 1 else grids[0]
+        usage = cell_usage(_row_for_each_grid(theta, part.n_grids), part.torus).reshape(theta.shape)
+    usage = usage if cells is None else usage.take(cells, axis=1)
     return np.sqrt(usage, out=usage) if measure.similarity in ("hellinger", "centred") else usage
+
+
+def _row_for_each_grid(theta: Rows, n_grids: int) -> Rows:
+    """(documents, grids × positions) as (documents × grids, positions)."""
+    if n_grids == 1:
+        return theta
+    size = theta.width // n_grids
+    grids = theta.indices // size
+    lengths = np.bincount(theta.entry_rows() * n_grids + grids, minlength=len(theta) * n_grids)
+    return Rows(offsets(lengths), theta.indices - grids * size, theta.data, size)
 
 
 def squared_lengths(matrix: Matrix) -> np.ndarray:

@@ -30,7 +30,7 @@ def positions_view(source: Input) -> View:
     for grid in range(source.n_grids):
         theta = source.theta_of(grid)
         filled = np.flatnonzero(theta.lengths)
-        peaks = np.maximum.reduceat(theta.data, theta.indptr[filled]) if len(filled) else []
+        peaks = np.maximum.reduceat(theta.data, theta.indptr[filled])
         at_peak = theta.where(theta.data == np.repeat(peaks, theta.lengths[filled]))
         positions[filled, grid] = at_peak.indices[at_peak.indptr[filled]]
     return View(source, positions)

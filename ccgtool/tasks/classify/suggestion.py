@@ -7,10 +7,12 @@ import numpy as np
 from ccgtool.errors import CcgError
 from ccgtool.tasks.classify.problem import Problem
 from ccgtool.tasks.classify.svm import solved
+from ccgtool.tasks.classify.views import RANK
 from ccgtool.tasks.features import products, squared_lengths
 from ccgtool.tasks.pairs import label_key
 
 _MOST_CANDIDATES = 20_000
+_LANDMARKS = 2000
 
 
 class Suggestion(NamedTuple):
@@ -42,21 +44,19 @@ def suggest(problem: Problem, count: int) -> list[Suggestion]:
     if (collection := problem.collection) is not None:
         features = collection.smooth[np.searchsorted(collection.rows, candidates)]
     else:
-        view = problem.views[0]
-        features = view.encoder(
-            candidates[:1000] if view.is_kernel else candidates, problem.random(5)
-        )(view, candidates)
+        view, some = problem.views[0], problem.random(6).permutation(candidates)[:_LANDMARKS]
+        features = view.encoder(some, RANK, problem.random(7))(view, candidates)
     count = min(count, len(candidates))
     means = KMeans(count, n_init=1, max_iter=20, random_state=problem.settings.seed)
     solved(lambda: means.fit(features, sample_weight=doubt))
     sizes = np.bincount(means.labels_, minlength=count) * is_open.sum() / len(candidates)
-    halved_lengths, taken, chosen = squared_lengths(features) / 2, [], []
+    halved_lengths, chosen = squared_lengths(features) / 2, []
     for cluster in np.argsort(-np.bincount(means.labels_, doubt, count), kind="stable"):
         nearness = (
             products(features, means.cluster_centers_[cluster, None]).ravel() - halved_lengths
         )
-        nearness[taken] = -np.inf
-        taken.append(at := int(nearness.argmax()))
+        at = nearness.argmax()
+        halved_lengths[at] = np.inf  # No document is suggested twice.
         guess = None if found is None else problem.classes.names[found[at].argmax()]
         probability = None if found is None else round(float(found[at].max()), 4)
         chosen.append(Suggestion(int(candidates[at]), guess, probability, round(sizes[cluster])))

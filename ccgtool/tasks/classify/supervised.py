@@ -12,7 +12,7 @@ from ccgtool.machine import require_memory
 from ccgtool.tasks.classify.calibration import Calibration
 from ccgtool.tasks.classify.labels import enough_held_out
 from ccgtool.tasks.classify.svm import KernelMachine, LinearMachine
-from ccgtool.tasks.classify.views import Encoder, View
+from ccgtool.tasks.classify.views import Encoder, View, encoded, encoders_of, has_words
 from ccgtool.tasks.features import Matrix, products
 
 _STEP = 4.0  # The factor between the strengths tried.
@@ -38,8 +38,8 @@ class Svm:
         random: np.random.Generator,
     ) -> Svm:
         """`codes` are the classes of `rows`."""
-        encoders = [view.encoder(rows, random) for view in views]
-        inputs = [encode(view, rows) for encode, view in zip(encoders, views, strict=True)]
+        encoders = encoders_of(views, rows, random)
+        inputs = encoded(encoders, views, rows)
         trained_on = inputs if any(view.is_kernel for view in views) else None
         if trained_on is not None:
             needed = (8 * len(views) + 16) * len(rows) ** 2
@@ -47,16 +47,25 @@ class Svm:
             require_memory(needed, f"Learning from a kernel of {len(rows):,} documents", remedy)
             inputs = _as_kernels(encoders, inputs, trained_on)
         learner = LinearMachine if trained_on is None else KernelMachine
-        strengths, calibration = _tune(learner, inputs, codes, n_classes, random)
+        strengths, calibration = _tune(
+            learner, inputs, _first_strengths(views), codes, n_classes, random
+        )
         machine = learner.fit(inputs, strengths, codes, n_classes)
         return cls(encoders, machine, calibration, strengths, trained_on)
 
     def probabilities(self, views: Sequence[View], rows: np.ndarray) -> np.ndarray:
         """(rows, classes). Each row's depend on that document alone."""
-        inputs = [encode(view, rows) for encode, view in zip(self.encoders, views, strict=True)]
+        inputs = encoded(self.encoders, views, rows)
         if self.trained_on is not None:
             inputs = _as_kernels(self.encoders, inputs, self.trained_on)
         return self.calibration.probabilities(self.machine.scores(inputs))
+
+
+def _first_strengths(views: Sequence[View]) -> np.ndarray:
+    """Where the search starts: words at 1/2, and the rest share 1/4 beside words or else 1."""
+    of_words = np.array([has_words([view]) for view in views])
+    rest = (0.25 if of_words.any() else 1) / max(1, np.count_nonzero(~of_words))
+    return np.where(of_words, 0.5, rest)
 
 
 def _as_kernels(
@@ -81,6 +90,7 @@ class _Trial(NamedTuple):
 def _tune(
     learner: type[LinearMachine] | type[KernelMachine],
     inputs: Sequence[Matrix],
+    start: np.ndarray,
     codes: np.ndarray,
     n_classes: int,
     random: np.random.Generator,
@@ -88,7 +98,6 @@ def _tune(
     """The strength of each input and the calibration, by validation within the training rows."""
     used = np.sort(random.permutation(len(codes))[:_MOST_TUNED_ON])
     masks = enough_held_out(codes[used], random)
-    start = np.full(len(inputs), 1 / len(inputs))
     if not masks:
         return start, Calibration()
 

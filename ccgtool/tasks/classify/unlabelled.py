@@ -19,7 +19,7 @@ from ccgtool.tasks.classify.calibration import Calibration
 from ccgtool.tasks.classify.graph import neighbour_graph, smoothed
 from ccgtool.tasks.classify.labels import enough_held_out
 from ccgtool.tasks.classify.svm import ABSENT, LinearMachine
-from ccgtool.tasks.classify.views import View, main_directions
+from ccgtool.tasks.classify.views import View, encoded, encoders_of, main_directions
 from ccgtool.tasks.features import Matrix, unit_rows
 
 _ROUNDS = 4
@@ -48,9 +48,9 @@ class Collection:
 
     @classmethod
     def of(cls, views: Sequence[View], rows: np.ndarray, random: np.random.Generator) -> Collection:
-        encoded = [unit_rows(view.encoder(rows, random)(view, rows)) for view in views]
-        grids = [matrix for matrix in encoded if isinstance(matrix, np.ndarray)]
-        words = [matrix for matrix in encoded if not isinstance(matrix, np.ndarray)]
+        inputs = list(map(unit_rows, encoded(encoders_of(views, rows, random), views, rows)))
+        grids = [matrix for matrix in inputs if isinstance(matrix, np.ndarray)]
+        words = [matrix for matrix in inputs if not isinstance(matrix, np.ndarray)]
         layout = np.hstack(grids) / len(grids) ** 0.5
         if min(layout.shape) > _SMOOTH_RANK:
             layout = layout @ main_directions(layout, _SMOOTH_RANK, random)

@@ -26,7 +26,9 @@ from ccgtool.tasks.features import (
 from ccgtool.tasks.kernel import mean_diagonal
 from ccgtool.tasks.pairs import Input, match_pairs
 
-RANK = 384  # Directions kept of a grid's features.
+RANK = (
+    384  # Directions kept of a grid's features; half as many beside words, which have the detail.
+)
 _SAMPLE = 4000  # Documents that those directions are found from.
 
 
@@ -52,7 +54,7 @@ class View:
     def is_kernel(self) -> bool:
         return isinstance(self.source, Gram) and isinstance(self.raw, np.ndarray)
 
-    def encoder(self, rows: np.ndarray, random: np.random.Generator) -> Encoder:
+    def encoder(self, rows: np.ndarray, rank: int, random: np.random.Generator) -> Encoder:
         """Learn from these rows alone, and without their labels, how to scale and shorten."""
         if self.is_kernel:
             scale = 1 / mean_diagonal(self.raw.diagonal()[rows])
@@ -66,9 +68,9 @@ class View:
         space = Space.of(sample, Measure("linear") if intersects else self.measure)
         sample = space.finish(sample)
         mean = sample.mean(axis=0)
-        is_long = min(sample.shape) > RANK
+        is_long = min(sample.shape) > rank
         return Encoder(
-            space, mean, main_directions(sample - mean, RANK, random) if is_long else None
+            space, mean, main_directions(sample - mean, rank, random) if is_long else None
         )
 
 
@@ -78,7 +80,7 @@ class Encoder:
 
     space: Space
     mean: np.ndarray | None = None
-    basis: np.ndarray | None = None  # (features, RANK)
+    basis: np.ndarray | None = None  # (features, rank)
     columns: np.ndarray | None = None
 
     def __call__(self, view: View, rows: np.ndarray) -> Matrix:
@@ -92,6 +94,21 @@ class Encoder:
             return centred if self.basis is None else centred @ self.basis
 
         return np.vstack(in_parallel(shortened, np.array_split(rows, len(rows) // 1024 + 1)))
+
+
+def has_words(views: Sequence[View]) -> bool:
+    return any(isinstance(view.source, Corpus) for view in views)
+
+
+def encoders_of(
+    views: Sequence[View], rows: np.ndarray, random: np.random.Generator
+) -> list[Encoder]:
+    rank = RANK // 2 if has_words(views) else RANK
+    return [view.encoder(rows, rank, random) for view in views]
+
+
+def encoded(encoders: Sequence[Encoder], views: Sequence[View], rows: np.ndarray) -> list[Matrix]:
+    return [encode(view, rows) for encode, view in zip(encoders, views, strict=True)]
 
 
 def in_columns_of(new: Input, source: Input) -> Input:
@@ -140,20 +157,20 @@ def _grid_features(embedding: Embedding, measure: Measure) -> np.ndarray:
     features = np.empty((len(embedding), width), np.float32)
 
     def fill(rows: slice) -> None:
-        usage = raw_features(embedding, measure, rows).take(cells, axis=1)
-        features[rows] = _intersection_features(usage) if intersects else usage
+        usage = raw_features(embedding, measure, rows, cells)
+        features[rows] = intersection_features(usage) if intersects else usage
 
     in_parallel(fill, blocks(embedding))
     return features
 
 
-def _intersection_features(usage: np.ndarray) -> np.ndarray:
+def intersection_features(usage: np.ndarray) -> np.ndarray:
     """Vectors whose dot product estimates Σ min(a, b), with one random frequency for each cell.
 
     min(a, b) = √(ab) exp(-|log a - log b| / 2), and the last factor is the mean of
     cos(ω (log a - log b)) over ω from a Cauchy distribution of scale 1/2.
     """
-    frequencies = np.random.default_rng(0).standard_cauchy(usage.shape[1]).astype(np.float32) / 2
+    frequencies = np.asarray(np.random.default_rng(0).standard_cauchy(usage.shape[1]) / 2, "f")
     angles, roots = frequencies * np.log(np.maximum(usage, 1e-30)), np.sqrt(usage)
     return np.hstack([roots * np.cos(angles), roots * np.sin(angles)])
 

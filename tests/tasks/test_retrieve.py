@@ -1,0 +1,82 @@
+import numpy as np
+import pytest
+from planted import plain_kernel, random_embedding
+from scipy.stats import rankdata
+
+from ccgtool.data.documents import Documents
+from ccgtool.data.files import Shards
+from ccgtool.errors import CcgError
+from ccgtool.tasks.features import SIMILARITIES, Measure
+from ccgtool.tasks.retrieve import Match, rank_pairs, retrieve
+
+
+def in_shards(embedding, size):
+    starts = range(0, len(embedding), size)
+    return Shards([embedding.take(slice(at, at + size)) for at in starts], "embedding", "shards")
+
+
+@pytest.mark.parametrize("similarity", SIMILARITIES)
+def test_the_top_targets_are_exact_across_tiles(similarity):
+    queries, targets = random_embedding(6, seed=1), random_embedding(2300, unplaced=[5])
+    scores = plain_kernel(queries, targets, similarity)
+    found = list(retrieve(queries, targets, 4, Measure(similarity)))
+    assert [match.target for match in found] == [f"d{at}" for at in np.argsort(-scores)[:, :4].flat]
+    assert [match.rank for match in found] == [1, 2, 3, 4] * 6
+    np.testing.assert_allclose(
+        [m.score for m in found], -np.sort(-scores)[:, :4].ravel(), atol=1e-5
+    )
+
+
+def test_neighbours_are_never_the_document_itself_nor_unplaced():
+    found = list(retrieve(random_embedding(6, unplaced=[2]), top=50))
+    assert [match for match in found if match.query == "d2"] == [Match("d2")]
+    assert len(found) == 1 + 5 * 4
+    assert not any(match.target in (match.query, "d2") for match in found)
+
+
+def test_shards_give_what_the_whole_gives():
+    whole, other = random_embedding(50), random_embedding(50, seed=1)
+    expected = [match[:3] for match in retrieve(whole, top=3)]
+    assert [match[:3] for match in retrieve(in_shards(whole, 16), top=3)] == expected
+    streamed = rank_pairs(in_shards(whole, 16), in_shards(other, 9))
+    assert np.array_equal(streamed.ranks, rank_pairs(whole, other).ranks)
+
+
+def test_a_query_does_not_depend_on_its_batch():
+    queries, targets = random_embedding(9, seed=1), random_embedding(40)
+    alone, together = (
+        list(retrieve(queries.take(slice(1)), targets)),
+        list(retrieve(queries, targets)),
+    )
+    assert [match.target for match in alone] == [match.target for match in together[:10]]
+
+
+def test_pairs_are_ranked_by_id():
+    queries, targets = random_embedding(60, seed=1), random_embedding(60)
+    expected = rankdata(-plain_kernel(queries, targets, "centred"), axis=1).diagonal()
+    found = rank_pairs(queries, targets.take(np.arange(60)[::-1]))
+    assert np.array_equal(found.ranks, expected)
+    inspected, error = found.error_curve()
+    assert (error[0], error[-1]) == (1, 0)
+    assert 100 * np.trapezoid(error, inspected) == pytest.approx(found.auc, abs=1)
+    perfect = rank_pairs(targets, targets)
+    assert (perfect.auc, perfect.recall_at(1), perfect.median_rank) == (0, 1, 1)
+
+
+@pytest.mark.parametrize("similarity", SIMILARITIES)
+def test_a_constant_scorer_is_at_chance(similarity):
+    queries = random_embedding(37)
+    same = queries.take(np.zeros(37, int))
+    targets = type(same)(same.theta, same.torus, same.identity, Documents.numbered(37))
+    found = rank_pairs(queries, targets, Measure(similarity))
+    assert (found.auc, found.recall_at(1)) == (50, 0)
+
+
+def test_an_unplaced_query_is_at_chance_and_is_counted():
+    found = rank_pairs(random_embedding(9, unplaced=[4]), random_embedding(9))
+    assert (found.ranks[4], found.n_unplaced) == (5, 1)
+
+
+def test_grids_of_one_shape_from_two_fits_are_refused():
+    with pytest.raises(CcgError, match="unrelated grids"):
+        list(retrieve(random_embedding(4), random_embedding(4, identity="another")))
