@@ -19,7 +19,7 @@ from ccgtool.errors import CcgError
 from ccgtool.tasks.groups import Groups, group
 from ccgtool.tasks.islands import RULES, word_levels
 from ccgtool.tasks.topics import Topics, find_topics, group_densities
-from ccgtool.tasks.windows import theta_of
+from ccgtool.tasks.windows import Progress, theta_of
 
 MOST_DOCUMENTS = 250_000
 MOST_ENTRIES = 40_000_000  # Different words, summed over the documents.
@@ -44,6 +44,7 @@ def gather(
     columns: Sequence[str],
     text: bool,
     count: int | None,
+    progress: Progress,
 ) -> Contents:
     whole = _stacked(shards) if text else None
     parts = as_shards(whole) if whole is not None else shards
@@ -54,7 +55,7 @@ def gather(
         cells = {_heading_of(whole, labels, "label"): labels} | cells
     groups = {name: group(values) for name, values in cells.items()}
 
-    topics = find_topics(model, parts, count)
+    topics = find_topics(model, parts, count, progress=progress)
     levels, units = word_levels(model, slice(None))
     contents = Contents(
         len(topics.main),
@@ -79,9 +80,7 @@ def gather(
         for index, column in enumerate(groups.values()):
             contents.documents[f"groups-{index}"] = column.of_document.astype(np.uint8)
         _add_texts(contents, whole.texts)
-    if unplaced := int((topics.main < 0).sum()):
-        contents.notes.append(f"Unplaced, with no known word: {unplaced:,}.")
-    contents.notes += [column.note for column in groups.values() if column.note]
+    contents.notes += topics.notes + [note for column in groups.values() for note in column.notes]
     return contents
 
 

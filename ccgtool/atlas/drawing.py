@@ -70,7 +70,7 @@ class Drawing:
                     )
 
     def write(
-        self, text: str, place: Sequence[float], size: float, colour: str = INK, bold: bool = False
+        self, text: str, place: np.ndarray, size: float, colour: str = INK, bold: bool = False
     ) -> bool:
         """Write at or beside a place, if there is room."""
         half_width, half_height = text_width(text, size) * (0.56 if bold else 0.5) + 2, size * 0.62

@@ -55,10 +55,11 @@ def make_figure(
     found = None if search is None else find(model, corpus, search)
     if found:
         _shade_islands(drawing, found)
+        notes += found.notes
     elif color is not None or not rows:
         topics = find_topics(model, corpus, count, color)
         _shade_topics(drawing, model, topics)
-        notes += [topics.groups.note] if topics.groups and topics.groups.note else []
+        notes += topics.notes
     if rows:
         _draw_windows(drawing, model, fetch(corpus, np.array(rows)))
     _write_words(drawing, model, found, faint=bool(rows))
@@ -76,7 +77,7 @@ def _shade_islands(drawing: Drawing, found: Search) -> None:
     colours = [island_colour(index) for index in range(len(found.islands))]
     drawing.shade(found.island_of_cell, colours, 0.06 + 0.5 * found.height**0.6)
     drawing.borders(found.island_of_cell)
-    drawing.caption(f"The islands of “{found.title}”")
+    drawing.caption(f"The islands of “{found.query.text}”")
     for number, (island, colour) in enumerate(zip(found.islands, colours, strict=True), start=1):
         drawing.write(str(number), np.add(island.place, 0.5), 24, bold=True)
         drawing.caption(f"{number}. {', '.join(island.words[:8])} ({island.share:.0%})", colour)

@@ -16,6 +16,7 @@ from ccgtool.data.files import Shards, as_shards
 from ccgtool.data.model import Model
 from ccgtool.errors import UsageError
 from ccgtool.tasks.search import search as find
+from ccgtool.tasks.windows import Progress
 
 _WEB = files("ccgtool.atlas") / "web"
 _IMPORT = re.compile(r'^import [^;]*"\./([\w.]+)";\n', re.MULTILINE)
@@ -54,6 +55,7 @@ def make_map(
     search: str | None = None,
     document: str | None = None,
     title: str | None = None,
+    progress: Progress = lambda share: None,
 ) -> Map:
     """The page holds texts, ids and labels, and only the columns in `color` and `columns`.
 
@@ -66,7 +68,7 @@ def make_map(
         find(model, corpus, search)  # Refuse now what the page could not show.
     rows = rows_of_ids(corpus, [] if document is None else [document])
     opening = {"query": search or "", "document": rows[0] if rows else -1}
-    contents = gather(model, as_shards(corpus), color, columns, text, count)
+    contents = gather(model, as_shards(corpus), color, columns, text, count, progress)
     title = title or f"Map of {contents.n_documents:,} documents"
     contents.about.update(title=title, opening=opening)
     parts = {

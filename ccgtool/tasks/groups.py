@@ -36,7 +36,7 @@ class Groups:
     names: list[str]  # The first `n_proper` are values; OTHER and BLANK may follow.
     n_proper: int
     of_document: np.ndarray  # (documents,): an index into `names`
-    note: str = ""  # Why the column was not read as it may have been meant.
+    notes: list[str]  # Why the column was not read as it may have been meant.
 
     @property
     def sizes(self) -> np.ndarray:
@@ -46,7 +46,7 @@ class Groups:
 def group(cells: Sequence[str]) -> Groups:
     """Numbers fall into round ranges, dates into about a dozen periods, the rest as typed."""
     tally = Counter(filter(None, map(str.strip, cells)))
-    kind, note, name_of = "categories", "", None
+    kind, notes, name_of = "categories", [], None
     if numbers := read_numbers(tally):
         kind, name_of = "numbers", _ranges(numbers, tally)
     else:
@@ -54,7 +54,7 @@ def group(cells: Sequence[str]) -> Groups:
             if dates := read_dates(tally):
                 kind, name_of = "dates", _periods(dates, tally)
         except AmbiguousDates as doubt:
-            note = str(doubt)
+            notes.append(str(doubt))
     name_of = name_of or _categories(tally)
     index = {name: at for at, name in enumerate(dict.fromkeys(name_of.values()))}
     n_proper = len(index)
@@ -62,7 +62,7 @@ def group(cells: Sequence[str]) -> Groups:
     names = [*index, *[OTHER] * (len(name_of) < len(tally))]
     of_document = np.array([codes.get(cell.strip(), len(names)) for cell in cells], np.int32)
     names += [BLANK] * (tally.total() < len(cells))
-    return Groups(kind, names, n_proper, of_document, note)
+    return Groups(kind, names, n_proper, of_document, notes)
 
 
 def _categories(tally: Counter[str]) -> dict[str, str]:

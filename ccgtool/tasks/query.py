@@ -12,10 +12,10 @@ from ccgtool.text.words import fold, split_words
 
 @dataclass(frozen=True)
 class Query:
+    text: str
     columns: list[int]  # Distinct and in order.
     ignored: list[str]  # What the tokenizer drops, such as stop words.
     unknown: list[str]  # Words that the model lacks, which only the texts can match.
-    words: list[str]  # All that was typed, neither stemmed nor dropped.
 
     def fit_of(self, text: str) -> int:
         """2 if a text has the words as a phrase, 1 if it has the unknown ones anywhere, else 0."""
@@ -23,18 +23,22 @@ class Query:
         if not all(word in fold(text) for word in needed):  # Much quicker than splitting.
             return 0
         line = f" {' '.join(split_words(text))} "
-        return 2 if f" {' '.join(self.words)} " in line else all(f" {w} " in line for w in needed)
+        return (
+            2
+            if f" {' '.join(split_words(self.text))} " in line
+            else all(f" {w} " in line for w in needed)
+        )
 
 
 def parse_query(model: Model, text: str) -> Query:
     """Tokenize as the model's documents were. With no known word, it is an error."""
-    vocabulary = model.vocabulary
+    vocabulary, text = model.vocabulary, " ".join(text.split())
     tokenizer, known = Tokenizer.of(vocabulary), vocabulary.column_of
     phrases = [key for key in tokenizer.keys(text) if " " in key and key in known]
     columns, ignored, unknown = {known[key] for key in phrases}, [], []
     in_phrases = {part for phrase in phrases for part in phrase.split(" ")}
-    if text.strip() in known and not vocabulary.stems:  # Other tools' words can hold anything.
-        return Query([known[text.strip()]], [], [], [])
+    if text in known and not vocabulary.stems:  # Other tools' words can hold anything.
+        return Query(text, [known[text]], [], [])
     for typed in _pieces(text, vocabulary):
         keys = tokenizer.keys(typed)
         # One known part will do: in unspaced scripts, some pairs only straddle two words.
@@ -43,8 +47,8 @@ def parse_query(model: Model, text: str) -> Query:
         columns |= {known[key] for key in keys if key in known and key not in in_phrases}
         ignored += [] if keys else [typed]
     if not columns:
-        raise unknown_word(model, unknown[0] if unknown else text.strip())
-    return Query(sorted(columns), ignored, unknown, split_words(text))
+        raise unknown_word(model, unknown[0] if unknown else text)
+    return Query(text, sorted(columns), ignored, unknown)
 
 
 def _pieces(text: str, vocabulary: Vocabulary) -> list[str]:

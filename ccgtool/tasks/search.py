@@ -13,7 +13,7 @@ from ccgtool.tasks.geography import place, sum_over_shared_windows
 from ccgtool.tasks.islands import Islands, find_islands, levels_of_use, pull, word_levels
 from ccgtool.tasks.naming import telling_words
 from ccgtool.tasks.query import Query, parse_query, unknown_word
-from ccgtool.tasks.windows import main_windows
+from ccgtool.tasks.windows import Matcher, main_windows
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,14 +34,11 @@ class Search:
     height: np.ndarray  # (cells,): from 0 to 1, the relief that the islands were cut from
     light: np.ndarray  # (cells,): the sum of π(keyword) over the cells that share a window
     co_occurs: np.ndarray  # (words,) bool: whether some document has it with the keyword
+    notes: list[str]  # What a reader should know of the input.
 
     @property
     def keywords(self) -> list[str]:
         return [self.model.vocabulary.names[column] for column in self.query.columns]
-
-    @property
-    def title(self) -> str:
-        return " ".join(self.query.words if self.query.unknown else self.keywords)
 
     @property
     def spellings(self) -> list[str]:
@@ -76,11 +73,11 @@ def search(model: Model, corpus: Corpus | Shards[Corpus], text: str) -> Search:
     pulls = [pull(torus, cut, row) for row in levels]
     coverage = torus.window_means((cut.of_cell == np.arange(len(cut))[:, None]).astype(float)).T
 
-    found, ids, start = [], [], 0
+    found, ids, start, match = [], [], 0, Matcher(model)
     frequencies = np.zeros((len(cut), model.vocabulary.size), np.int64)
     narrowed = _narrowed_by_text(model, corpus, query) if query.unknown else None
     for index, shard in enumerate(as_shards(corpus)):
-        matched = shard.matched_to(model.vocabulary, model.name)
+        matched = match(shard)
         rows, mentions = _having_all(matched.counts, query.columns)
         if narrowed:
             rows, mentions = rows[narrowed[index]], mentions[narrowed[index]]
@@ -116,7 +113,10 @@ def search(model: Model, corpus: Corpus | Shards[Corpus], text: str) -> Search:
                 [ids[member] for member in members.tolist()],
             )
         )
-    return Search(model, query, islands, cut.height, light, frequencies.any(axis=0))
+    ignored = [f"Ignored as too common or short: {word}." for word in query.ignored]
+    return Search(
+        model, query, islands, cut.height, light, frequencies.sum(axis=0) > 0, ignored + match.notes
+    )
 
 
 def _levels(model: Model, corpus: Corpus | Shards[Corpus], column: int) -> np.ndarray:

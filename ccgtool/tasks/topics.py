@@ -11,7 +11,7 @@ from ccgtool.data.rows import Rows
 from ccgtool.errors import CcgError
 from ccgtool.tasks.groups import Groups, group
 from ccgtool.tasks.regions import Regions, find_regions
-from ccgtool.tasks.windows import main_windows, theta_of
+from ccgtool.tasks.windows import Matcher, Progress, main_windows, theta_of
 
 _BLOCK_ENTRIES = 2_000_000
 
@@ -23,6 +23,7 @@ class Topics:
     leading: np.ndarray  # (documents, 2): the main topic and the runner-up; -1 is none
     leading_shares: np.ndarray  # (documents, 2): how much of the document each has
     lengths: np.ndarray  # (documents,): the number of different words
+    notes: list[str]  # What a reader should know of the input.
     groups: Groups | None = None
     group_shares: np.ndarray | None = None  # (groups, topics): each row sums to 1, or is empty
 
@@ -47,13 +48,23 @@ class Topics:
 
 
 def find_topics(
-    model: Model, corpus: Corpus | Shards[Corpus], count: int | None = None, by: str | None = None
+    model: Model,
+    corpus: Corpus | Shards[Corpus],
+    count: int | None = None,
+    by: str | None = None,
+    progress: Progress = lambda share: None,
 ) -> Topics:
     """Cut the first grid into `count` topics, and compare them across the column `by`."""
-    parts, lengths, cells = [], [], []
-    for shard in as_shards(corpus):
+    shards, match, cells = as_shards(corpus), Matcher(model), []
+    parts: list[Rows] = []
+    lengths = []
+    for shard in shards:
         cells += shard.column(by) if by is not None else []
-        parts.append(main_windows(model, shard))
+        parts.append(
+            main_windows(
+                model, match(shard), lambda done: progress((len(parts) + done) / len(shards))
+            )
+        )
         lengths.append(shard.counts.lengths)
     windows = Rows.stack(parts)
     if not len(windows.data):
@@ -67,7 +78,12 @@ def find_topics(
     if groups:
         group_shares = regions.totals(group_densities(theta, groups, model))
     leading, shares = _leading(regions, theta)
-    return Topics(regions, windows, leading, shares, np.concatenate(lengths), groups, group_shares)
+    notes = match.notes + (groups.notes if groups else [])
+    if unplaced := int((windows.lengths == 0).sum()):
+        notes.append(f"{unplaced:,} unplaced, with no known word.")
+    return Topics(
+        regions, windows, leading, shares, np.concatenate(lengths), notes, groups, group_shares
+    )
 
 
 def group_densities(theta: Rows, groups: Groups, model: Model) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Each document's few main windows on the first grid, as topics, search and the map use them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,10 +13,33 @@ MOST_WINDOWS = 40
 LEVELS = 255
 _MOST_EXPLAINED = 7
 _STEPS = 8
-_BATCH = 25_000
+_BATCH = 20_000
 
 
-def main_windows(model: Model, corpus: Corpus) -> Rows:
+Progress = Callable[[float], None]
+
+
+@dataclass
+class Matcher:
+    """Puts shards into a model's columns, and counts the tokens that this loses."""
+
+    model: Model
+    tokens: float = 0
+    known: float = 0
+
+    def __call__(self, shard: Corpus) -> Corpus:
+        matched = shard.matched_to(self.model.vocabulary, self.model.name)
+        self.tokens += shard.counts.data.sum(dtype=float)
+        self.known += matched.counts.data.sum(dtype=float)
+        return matched
+
+    @property
+    def notes(self) -> list[str]:
+        share = self.known / self.tokens if self.tokens else 1
+        return [f"The model knows {share:.1%} of the tokens."] if share < 0.9995 else []
+
+
+def main_windows(model: Model, corpus: Corpus, progress: Progress | None = None) -> Rows:
     """(documents, positions): a sharp θ's largest entries, as √θ rounded to one of 255 levels.
 
     The map holds these same whole numbers, so it reaches the same answers as the commands.
@@ -29,6 +53,8 @@ def main_windows(model: Model, corpus: Corpus) -> Rows:
         batch = Corpus.of(corpus.counts.take(slice(start, start + _BATCH)), corpus.name)
         theta = embed(first, replace(batch, vocabulary=model.vocabulary), steps=_STEPS).theta
         parts.append(_largest(theta.with_data(np.ceil(LEVELS * np.sqrt(theta.data.clip(0, 1))))))
+        if progress:
+            progress(min(1, (start + _BATCH) / len(corpus)))
     return Rows.stack(parts)
 
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 
 import pytest
@@ -253,6 +254,17 @@ def test_a_notebook_shows_the_map_in_a_sandbox(visit, recipes, tmp_path):
     frame = visit(tmp_path / "notebook.html", ready="iframe").frame_locator("iframe")
     frame.locator(".topic").first.click()
     frame.locator(".document").first.wait_for()
+
+
+def test_counts_without_text_show_their_words(visit, recipes, tmp_path):
+    model, corpus = recipes
+    make_map(model, replace(corpus, columns={}, text_columns=()), search="fry").save(
+        tmp_path / "map.html"
+    )
+    page = visit(tmp_path / "map.html")
+    assert list(downloaded(page)[0]) == ["id", "label", "topic", "topic_name", "island"]
+    page.click(".document")
+    page.wait_for_selector(".text mark >> text=fry")
 
 
 def test_a_garbled_address_is_harmless(visit, recipe_map):

@@ -55,7 +55,7 @@ def test_a_stray_date_does_not_coarsen_the_periods():
 def test_dates_that_could_be_read_two_ways_are_kept_as_typed_with_the_reason():
     groups = group(["01/02/2024", "01/03/2024", "01/04/2024"])
     assert groups.kind == "categories"
-    assert "day first or month first" in groups.note
+    assert "day first or month first" in groups.notes[0]
 
 
 @pytest.mark.parametrize(

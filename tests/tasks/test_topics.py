@@ -57,6 +57,17 @@ def test_a_document_with_no_known_word_is_unplaced(recipes):
     assert np.flatnonzero(find_topics(model, emptied).main < 0).tolist() == [3]
 
 
+def test_a_corpus_with_other_words_is_matched_and_the_loss_reported(recipes):
+    model, corpus = recipes
+    words = [
+        word if column % 2 else f"other{column}"
+        for column, word in enumerate(model.vocabulary.words)
+    ]
+    other = replace(corpus, vocabulary=replace(corpus.vocabulary, words=words))
+    share = corpus.counts.column_sums()[1::2].sum() / corpus.counts.data.sum()
+    assert f"The model knows {share:.1%} of the tokens." in find_topics(model, other).notes
+
+
 def test_windows_explain_each_word_at_most_once(recipes):
     model, corpus = recipes
     windows, words = main_windows(model, corpus.take(slice(0, 1))), corpus.counts.row(0)[0]

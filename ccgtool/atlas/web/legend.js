@@ -56,5 +56,5 @@ export function setUpLegend() {
   chooser.append(...names.map((name, index) => new Option(name, String(index - 1))));
   chooser.addEventListener("change", () => update({ color: Number(chooser.value) }));
   byId("color-field").hidden = !about.columns.length;
-  byId("legend").toggleAttribute("open", !matchMedia("(max-width: 760px)").matches);
+  byId("legend").toggleAttribute("open", innerWidth > (about.color < 0 ? 1100 : 760));
 }

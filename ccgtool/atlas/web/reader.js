@@ -1,7 +1,7 @@
 // The panel for one document: its windows, its text in their colours, and similar documents.
 import { about, topicName } from "./atlas.js";
 import { flyTo } from "./camera.js";
-import { loaded, textOf } from "./documents.js";
+import { loaded, textOf, wordsOf } from "./documents.js";
 import { button, make, percent, tinted } from "./dom.js";
 import { currentExplanation, isAllowed } from "./focus.js";
 import { documentEntry, marked, shortenedNote } from "./listing.js";
@@ -32,7 +32,7 @@ export function documentPanel(row) {
   textOf(row).then((text) => {
     const nodes = marked(text, (word) => {
       const colour = colourOf.get(word);
-      return colour ? tinted(make("mark"), colour) : undefined;
+      return colour ? tinted(make("mark"), colour) : make("span.minor");
     });
     for (const node of nodes) body.append(node);
     if (text.length > (about.documents?.shortenedTo || Infinity)) body.after(shortenedNote());
@@ -50,6 +50,8 @@ export function documentPanel(row) {
     body,
     explanation.length > 0 && make("h3", "Its windows on the map"),
     ...explanation.map(windowEntry),
+    wordsOf(row).length > colourOf.size &&
+      make("p.note", "Dotted words belong to smaller windows."),
     similar.length > 0 && make("h3", "Similar documents"),
     make("div.documents", ...similar.map((other) => documentEntry(other, []))),
   ];

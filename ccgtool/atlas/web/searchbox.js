@@ -61,7 +61,7 @@ export function showQuery() {
 
 export function setUpSearchBox() {
   const example = about.topics[0].words[0];
-  input.placeholder = example ? `Search a word, such as “${example}”` : "Search a word";
+  input.placeholder = example ? `Search, such as “${example}”` : "Search a word";
   input.addEventListener("input", complete);
   input.addEventListener("keydown", steer);
   input.addEventListener("blur", () => suggest([]));

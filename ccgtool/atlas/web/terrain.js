@@ -84,7 +84,10 @@ export const currentTerrain = remembered(
       // Each island rises most of the way, so that weak ones show their shape too.
       const tops = found.islands.map((island) => found.height[island.peak] ** 0.8);
       const height = found.height.map((value, cell) => value / (tops[found.ofCell[cell]] ?? 1));
-      const lowlands = areasBelow(height.map(Math.sqrt), BANDS);
+      const lowlands = areasBelow(
+        height.map((value) => value ** 0.3),
+        BANDS,
+      );
       return { owners: found.ofCell, colours, areas, lowlands, borders: areas };
     }
     if (state.color >= 0 && (documents || !about.documents)) return groupTerrain(state.color);

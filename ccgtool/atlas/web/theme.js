@@ -5,7 +5,7 @@ export const FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, "Noto Sans", 
 export const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 
 const LIGHT = { name: "light", paper: "#fcfbf8", ink: "#171b23", tint: 0.6 };
-const DARK = { name: "dark", paper: "#10141b", ink: "#f3f5f8", tint: 0.5 };
+const DARK = { name: "dark", paper: "#10141b", ink: "#f3f5f8", tint: 0.58 };
 
 export function theme() {
   return (state.theme ? state.theme === "dark" : prefersDark.matches) ? DARK : LIGHT;

@@ -4,7 +4,7 @@ from typer import Option
 
 from ccgtool.cli import options
 from ccgtool.cli.destinations import check_report_destination, written
-from ccgtool.cli.messages import counted, say
+from ccgtool.cli.messages import counted, progress, say
 from ccgtool.errors import CcgError, UsageError
 
 
@@ -54,8 +54,9 @@ def map(
     from ccgtool.atlas.page import make_map
     from ccgtool.data.files import load_model, load_shards
 
-    if output is None and os.path.exists(output := "map.html"):
+    if output is None and os.path.exists("map.html"):
         raise CcgError("map.html already exists. To replace it, name it with -o.")
+    output = output or "map.html"
     check_report_destination(output, [model, corpus], (".html", ".htm", ".svg"))
     is_figure, documents = output.lower().endswith(".svg"), document or []
     if is_figure and columns:
@@ -76,17 +77,19 @@ def map(
         figure.save(output)
         say(" ".join([f"Drew {counted(figure.n_words, 'word')}.", *figure.notes]) + written(output))
         return
-    page = make_map(
-        fitted,
-        shards,
-        color=color,
-        columns=columns or [],
-        text=not no_text,
-        count=count,
-        search=search,
-        document=documents[0] if documents else None,
-        title=title,
-    )
+    with progress("Placing documents") as update:
+        page = make_map(
+            fitted,
+            shards,
+            color=color,
+            columns=columns or [],
+            text=not no_text,
+            count=count,
+            search=search,
+            document=documents[0] if documents else None,
+            title=title,
+            progress=update,
+        )
     page.save(output)
     say(
         f"Mapped {counted(page.n_documents, 'document')} in {counted(page.n_topics, 'topic')} "

@@ -76,17 +76,14 @@ def search(
         draw_islands(found)
     report(
         _table(listed, is_terminal),
-        {"query": found.title, "islands": listed},
+        {"query": found.query.text, "islands": listed},
         as_json,
         _details(listed),
     )
     total = sum(len(island.ids) for island in found.islands)
-    ignored = f" Ignored as too common or short: {', '.join(found.query.ignored)}."
-    say(
-        f"{found.title}: {counted(total, 'document')} on "
-        f"{counted(len(listed), 'island')}.{ignored if found.query.ignored else ''}"
-        f"{written(output or '-')}"
-    )
+    islands = counted(len(listed), "island")
+    summary = f"{found.query.text}: {counted(total, 'document')} on {islands}."
+    say(" ".join([summary, *found.notes]) + written(output or "-"))
 
 
 def _listed(found: Search, top: int, excerpts: list[str]) -> list[dict[str, Any]]:

@@ -6,7 +6,7 @@ from typer import Option
 
 from ccgtool.cli import options
 from ccgtool.cli.destinations import check_report_destination, written
-from ccgtool.cli.messages import counted, say
+from ccgtool.cli.messages import counted, progress, say
 from ccgtool.cli.output import Table, report, save_report
 
 if TYPE_CHECKING:
@@ -47,9 +47,11 @@ def topics(
 
     check_report_destination(output, [model, corpus])
     fitted, shards = load_model(model), load_shards(corpus, ["corpus"])
-    found = find_topics(fitted, shards, count, by)
+    with progress("Placing documents") as update:
+        found = find_topics(fitted, shards, count, by, update)
     if output:
-        save_report(output, with_own_columns(shards, _assignments(found)))
+        sheet = with_own_columns(shards, _assignments(found))
+        save_report(output, sheet, lambda: _arrays(found, shards))
 
     listed, is_terminal = _listed(found, shards, top), sys.stdout.isatty()
     document: dict[str, Any] = {"topics": listed, "unplaced": int((found.main < 0).sum())}
@@ -58,13 +60,8 @@ def topics(
         document["groups"] = dict(zip(groups.names, groups.sizes.tolist(), strict=True))
         details.append(_comparison(listed, document["groups"], by or ""))
     report(_table(listed, is_terminal), document, as_json, details)
-    unplaced = document["unplaced"]
-    say(
-        f"{counted(len(listed), 'topic')} in {counted(len(found.main), 'document')}"
-        + (f"; {unplaced:,} unplaced, with no known word." if unplaced else ".")
-        + (f" {groups.note}" if groups and groups.note else "")
-        + written(output or "-")
-    )
+    summary = f"{counted(len(listed), 'topic')} in {counted(len(found.main), 'document')}."
+    say(" ".join([summary, *found.notes]) + written(output or "-"))
 
 
 def _listed(found: Topics, shards: Shards[Corpus], top: int) -> list[dict[str, Any]]:
@@ -148,3 +145,20 @@ def _assignments(found: Topics) -> Table:
         "runner_up_share",
     ]
     return Table(columns, rows)
+
+
+def _arrays(found: Topics, shards: Shards[Corpus]) -> dict[str, Any]:
+    """Topics are numbered from 1, as in the table; 0 is none."""
+    from ccgtool.data.archive import pack_json
+
+    regions = found.regions
+    return {
+        "topic_of_cell": regions.of_cell.reshape(regions.torus.grid) + 1,
+        "shares": regions.shares,
+        "words": pack_json(regions.words),
+        "ids": pack_json([id for shard in shards for id in shard.documents.ids]),
+        "topic": found.leading[:, 0] + 1,
+        "topic_share": found.leading_shares[:, 0],
+        "runner_up": found.leading[:, 1] + 1,
+        "runner_up_share": found.leading_shares[:, 1],
+    }
