@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from ccgtool.data.rows import Rows, offsets
 from ccgtool.data.torus import Torus
 from ccgtool.grid.compiled import run_loop
 from ccgtool.grid.strips import (
-    LANES,
+    evenly_spread,
     Stencil,
     aligned,
     blank_rows,
@@ -39,16 +38,8 @@ class Rounding:
     @classmethod
     def of(cls, quanta: np.ndarray, n_cells: int, phase: int = 0) -> Rounding:
         n_strips = count_strips(n_cells)
-        bars = _evenly_spread((PHASES + n_strips) * LANES)
+        bars = evenly_spread(PHASES + n_strips)
         return cls(quanta.astype(np.float32), bars, phase, PHASES, n_strips)
-
-
-@lru_cache(8)
-def _evenly_spread(count: int) -> np.ndarray:
-    """Numbers from 0 to 1 by the golden ratio, so that any run of cells keeps close to its mass."""
-    bars = aligned(count // LANES)
-    bars[:] = np.arange(1, count + 1) * (5**0.5 - 1) / 2 % 1
-    return bars
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ccgtool.data.rows import Rows, offsets
 from ccgtool.grid.compiled import run_loop
-from ccgtool.grid.strips import AHEAD, LANES, UNROLL, aligned, blank_rows, filled, in_pieces, padded
+from ccgtool.grid.strips import AHEAD, LANES, UNROLL, aligned, blank_rows, evenly_spread, filled, in_pieces, padded
 from ccgtool.grid.windows import Windows
 
 
@@ -18,9 +18,10 @@ class Plan:
     """How much inference to do. Screening picks the strips to keep; the steps run on those."""
 
     steps: int
-    screening_steps: int = 2
-    keep: int = 1 << 30  # strips of LANES positions
-    floor: float = 0.0  # θ below this share of its peak is dropped
+    hasty_steps: int = 0  # So many of the first steps go twice as far.
+    keep: int = 1 << 30  # Strips of LANES positions.
+    allowance: int = 0  # A short document keeps more strips, up to this many for all its words.
+    quantum: float = 0.0  # θ below this becomes this or zero, keeping its mean.
     wants_ratios: bool = False
     most_words: float = np.inf  # Tempers the plain grid: longer documents count as this long.
 
@@ -57,9 +58,11 @@ class _Scratch:
     ratios: np.ndarray
     sources: np.ndarray
     packed: np.ndarray
+    bars: np.ndarray
 
     @classmethod
-    def of(cls, windows: Windows, keep: int, longest: int) -> _Scratch:
+    def of(cls, windows: Windows, plan: Plan, longest: int) -> _Scratch:
+        room = max(plan.keep * longest, plan.allowance)
         rows = aligned(7 * windows.n_strips).reshape(7, -1)
         rows[:] = 0
         dense, zeros, theta, phi, level, alpha, scores = rows
@@ -68,8 +71,9 @@ class _Scratch:
             chosen=np.empty(windows.n_strips + 1, np.int32),
             firsts=np.empty(longest, np.int64),
             ratios=np.empty(longest, np.float32),
-            sources=np.zeros(keep * longest + AHEAD, np.int64),
-            packed=aligned(keep * longest),
+            sources=np.zeros(room + AHEAD, np.int64),
+            packed=aligned(room),
+            bars=evenly_spread(windows.n_strips),
         )  # fmt: skip
 
 
@@ -78,7 +82,7 @@ _FLAT = blank_rows(0, 0, 0)
 
 def _effort(documents: Rows, windows: Windows, plan: Plan) -> np.ndarray:
     per_word = windows.n_strips // 2 + (plan.steps + 4) * plan.keep
-    return offsets((documents.lengths + 10) * per_word)
+    return offsets((documents.lengths + 10) * per_word + plan.allowance)
 
 
 def infer_proportions(
@@ -90,8 +94,9 @@ def infer_proportions(
     def work(first: int, stop: int) -> Placement:
         part = documents.take(slice(first, stop))
         begin = _FLAT if start is None else start.take(slice(first, stop))
-        scratch = _Scratch.of(windows, plan.keep, part.lengths.max(initial=0))
-        theta = blank_rows(len(part), len(part) * plan.keep * LANES, windows.size)
+        scratch = _Scratch.of(windows, plan, part.lengths.max(initial=0))
+        strips = np.clip(plan.allowance // np.maximum(part.lengths, 1), plan.keep, windows.n_strips)
+        theta = blank_rows(len(part), strips.sum() * LANES, windows.size)
         ratios = np.empty(len(part.data) if plan.wants_ratios else 0, np.float32)
         run_loop("infer_proportions", part, len(part), windows, plan, begin, scratch, theta, ratios)
         if not plan.wants_ratios:
@@ -108,7 +113,7 @@ def infer_position(documents: Rows, log_windows: Windows, plan: Plan) -> Placeme
     plan = plan.within(log_windows)
 
     def work(first: int, stop: int) -> Placement:
-        part, scratch = documents.take(slice(first, stop)), _Scratch.of(log_windows, plan.keep, 0)
+        part, scratch = documents.take(slice(first, stop)), _Scratch.of(log_windows, plan, 0)
         posterior = blank_rows(len(part), len(part) * plan.keep * LANES, log_windows.size)
         evidence = np.empty(len(part))
         run_loop("infer_position", part, len(part), log_windows, plan, scratch, posterior, evidence)

@@ -99,6 +99,11 @@ def larger(builder: Any, left: Any, right: Any) -> Any:
     return builder.select(builder.fcmp_ordered(">", left, right), left, right)
 
 
+@_instruction(_lanes(_lanes, _lanes))
+def smaller(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", left, right), left, right)
+
+
 @_instruction(_lanes(_lanes, _lanes, _lanes))
 def where_above(builder: Any, value: Any, floor: Any, result: Any) -> Any:
     """`result` in the lanes where `value` is above its floor, and zero in the others."""

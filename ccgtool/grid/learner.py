@@ -13,7 +13,7 @@ from ccgtool.grid.counts import Counts, Rounding, moved
 from ccgtool.grid.em import Outcome, Step
 from ccgtool.grid.inference import Plan
 
-K = dict(least=10, common=0.3, spot=0.02, cut=0.0, noise=1)
+K = dict(least=5, common=0.35, spot=0.01, over=0.0, knee=150, noise=1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,7 @@ from ccgtool.grid.lanes import (
     largest,
     load,
     prefetch,
+    smaller,
     larger,
     store,
     total,
@@ -237,10 +238,18 @@ def _ratios(
 
 @loop
 def _step(
-    counts: Array, n_words: int, table: Array, width: int, level: Array, alpha: Array, work: Record
+    counts: Array, n_words: int, table: Array, width: int, level: Array, alpha: Array,
+    hasty: bool, work: Record,
 ) -> None:  # fmt: skip
-    """Eq. 10, then Eq. 5: work.theta becomes the document's expected counts, plus alpha."""
-    shared = _ratios(counts, n_words, table, width, level, work)
+    """Eq. 10, then Eq. 5: work.theta becomes the document's expected counts, plus alpha.
+
+    A hasty step applies each position's growth twice, which goes about as far as two steps.
+    """
+    shared, mass, length = _ratios(counts, n_words, table, width, level, work), fill(ZERO), ZERO
+    for slot in range(width if hasty else 0):
+        mass += load(work.theta, slot)
+    for word in range(n_words if hasty else 0):
+        length += counts[word]
     for slot in range(0, width, UNROLL):
         a = b = c = d = fill(shared)
         for word in range(n_words):
@@ -254,13 +263,15 @@ def _step(
         store(work.theta, slot + 2, c)
         store(work.theta, slot + 3, d)
     for slot in range(width):
-        expected = load(work.phi, slot) * load(work.theta, slot) + load(alpha, slot)
-        store(work.theta, slot, _zero_up_to(expected, TINY))
+        expected = load(work.phi, slot) * load(work.theta, slot)
+        if hasty:
+            expected = expected * (load(work.theta, slot) * load(level, slot) * fill(total(mass) / length))
+        store(work.theta, slot, _zero_up_to(expected + load(alpha, slot), TINY))
 
 
 @loop
 def _screen(
-    words: Array, counts: Array, n_words: int, index: Record, steps: int, work: Record
+    words: Array, counts: Array, n_words: int, index: Record, work: Record
 ) -> None:
     """Score the strips by inference in which each counts as one position: an eighth of the work."""
     width = index.width // LANES
@@ -270,8 +281,8 @@ def _screen(
             prefetch(index.means, work.firsts[word] + slot)
     for slot in range(width):
         store(work.theta, slot, fill(ONE))
-    for _ in range(steps):
-        _step(counts, n_words, index.means, width, index.level, work.zeros, work)
+    for _ in range(2):
+        _step(counts, n_words, index.means, width, index.level, work.zeros, False, work)
     for slot in range(width):
         store(work.scores, slot, load(work.theta, slot))
 
@@ -300,7 +311,7 @@ def _choose_strips(n_strips: int, keep: int, work: Record) -> None:
     spare, end = keep - certain, 0
     for strip in range(n_strips):
         score = work.scores[strip]
-        is_certain = (score > high) & (certain > 0)
+        is_certain = score > high
         is_spare = (not is_certain) & (spare > 0) & (score > low)
         work.chosen[end] = strip
         end += is_certain | is_spare
@@ -340,13 +351,17 @@ def _choose_from_dense(n_strips: int, keep: int, work: Record) -> None:
 
 
 @loop
-def _emit_theta(keep: int, floor: float, work: Record, out: Record, row: int) -> None:
-    """Drop from work.theta what is under `floor` times its peak, scale it to sum to 1, append it."""
-    peaks, mass, end = fill(ZERO), fill(ZERO), out.indptr[row]
+def _emit_theta(keep: int, quantum: float, work: Record, out: Record, row: int) -> None:
+    """Round work.theta as counts are rounded, always keeping its peak; append it, summing to 1."""
+    peaks, before, mass, end = fill(ZERO), fill(ZERO), fill(ZERO), out.indptr[row]
     for slot in range(keep):
         peaks = larger(peaks, load(work.theta, slot))
+        before += load(work.theta, slot)
+    least, highest_bar = fill(total(before) * quantum), fill(largest(peaks) * float32(0.999))
     for slot in range(keep):
-        store(work.theta, slot, _zero_up_to(load(work.theta, slot), largest(peaks) * floor))
+        value, bar = load(work.theta, slot), load(work.bars, work.chosen[slot]) * least
+        bar = smaller(bar, highest_bar)
+        store(work.theta, slot, where_above(value, bar, larger(value, least)))
         mass += load(work.theta, slot)
     for slot in range(keep):
         store(work.theta, slot, load(work.theta, slot) / fill(total(mass)))
@@ -360,26 +375,28 @@ def infer_proportions(
     theta: Record, ratios: Array,
 ) -> None:  # fmt: skip
     """The componential E-step. θ begins at `start`, or else at windows.start."""
-    keep, n_strips = plan.keep, windows.n_strips
+    n_strips = windows.n_strips
     for row in range(count):
         first, n_words = documents.indptr[row], documents.indptr[row + 1] - documents.indptr[row]
         if n_words == 0:
             theta.indptr[row + 1] = theta.indptr[row]
             continue
         words, counts = advance(documents.indices, first), advance(documents.data, first)
+        keep = min(max(plan.keep, plan.allowance // n_words // UNROLL * UNROLL), n_strips)
         if start.width:
             _scatter(work.dense, start, row)
             _choose_from_dense(n_strips, keep, work)
         else:
             if keep < n_strips:
-                _screen(words, counts, n_words, windows.index, plan.screening_steps, work)
+                _screen(words, counts, n_words, windows.index, work)
             _choose_strips(n_strips, keep, work)
             for slot in range(keep):
                 store(work.theta, slot, load(windows.start, work.chosen[slot]))
         _pack(words, n_words, windows, keep, work)
-        for _ in range(plan.steps):
-            _step(counts, n_words, work.packed, keep, work.level, work.alpha, work)
-        _emit_theta(keep, plan.floor, work, theta, row)
+        for step in range(plan.steps):
+            hasty = step < plan.hasty_steps
+            _step(counts, n_words, work.packed, keep, work.level, work.alpha, hasty, work)
+        _emit_theta(keep, plan.quantum, work, theta, row)
         if plan.wants_ratios:
             _ratios(counts, n_words, work.packed, keep, work.level, work)
             for word in range(n_words):
@@ -412,14 +429,14 @@ def infer_position(
         best, mass = work.dense[0], 0.0
         for position in range(posterior.width):
             best = max(best, work.dense[position])
-        cooling, cutoff = float32(min(1.0, plan.most_words / length)), log(max(plan.floor, 1e-30))
+        cooling, cutoff = float32(min(1.0, plan.most_words / length)), log(max(plan.quantum / 1e3, 1e-30))
         for position in range(n_strips * LANES):
             gap = cooling * (work.dense[position] - best)
             work.dense[position] = exp(gap) if position < posterior.width and gap > cutoff else ZERO
             mass += work.dense[position]
         evidence[row] = best + log(mass / posterior.width) / cooling
         _choose_from_dense(n_strips, plan.keep, work)
-        _emit_theta(plan.keep, plan.floor, work, posterior, row)
+        _emit_theta(plan.keep, plan.quantum, work, posterior, row)
 
 
 # Learning.

@@ -57,27 +57,24 @@ def ladder(torus: Torus) -> list[Torus]:
     return rungs
 
 
-def _plan(torus: Torus, steps: int = 6) -> Plan:
-    return Plan(
-        steps,
-        2,
-        12 if torus.area <= 4 else 16,
-        floor=0.01,
-        wants_ratios=True,
-        most_words=MOST_WORDS,
-    )
-
-
 def schedule(torus: Torus, kind: str, n_documents: int, n_entries: int, effort: str) -> list[Stage]:
     """The stages for a corpus with `n_entries` non-zero counts."""
     scale = EFFORTS[effort]
-    batch = min(n_documents, max(256, round(90_000 * n_documents / n_entries)))
+
+    def _plan(torus: Torus, keep: int) -> Plan:
+        # A short document has too few words to support a sharp θ.
+        steps = min(max(round(0.72 * sqrt(n_entries / n_documents)), 3), 7)
+        return Plan(steps, steps - 1, keep, 0, 0.005, wants_ratios=True, most_words=MOST_WORDS)
+
+    def batch(entries: float) -> int:
+        return min(n_documents, max(256, round(entries * n_documents / n_entries)))
+
     first, *others = rungs = ladder(torus)
-    stages = [
-        Stage(first, ceil(24 * scale), _plan(first), max(batch // 2, min(batch, 256)), 0.6, 3000)
-    ]
-    stages += [Stage(rung, ceil(12 * scale), _plan(rung), batch, 0.6) for rung in others]
-    sweeps = min(2e6 * scale / n_entries, 12 * scale)
-    stages.append(Stage(rungs[-1], ceil(sweeps / 2), _plan(rungs[-1])))
-    stages.append(Stage(torus, ceil(sweeps / 2), _plan(torus)))
+    stages = [Stage(first, ceil(20 * scale), _plan(first, 16), batch(45_000), 0.6, 3500)]
+    for rung in others:
+        n_words = None if rung is rungs[-1] else 10_000
+        stages.append(Stage(rung, ceil(14 * scale), _plan(rung, 8), batch(13_000 * sqrt(rung.capacity)), 0.6, n_words))
+    sweeps = min(1.5e6 * scale / n_entries, 12 * scale)
+    stages.append(Stage(rungs[-1], int(sweeps / 3), _plan(rungs[-1], 8)))
+    stages.append(Stage(torus, ceil(sweeps * 2 / 3), _plan(torus, 12)))
     return stages

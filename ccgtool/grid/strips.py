@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from typing import TypeVar
 
@@ -35,6 +36,17 @@ def padded(values: np.ndarray | float, width: int) -> np.ndarray:
     row = aligned(count_strips(width))
     row[:width], row[width:] = values, 0
     return row
+
+
+@lru_cache(8)
+def evenly_spread(count: int) -> np.ndarray:
+    """`count` strips of numbers from 0 to 1 by the golden ratio, which every short run covers well.
+
+    Rounding by them keeps any neighbourhood of cells closer to its true mass than chance would.
+    """
+    bars = aligned(count)
+    bars[:] = np.arange(1, count * LANES + 1) * (5**0.5 - 1) / 2 % 1
+    return bars
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ from ccgtool.grid.learner import Learner
 from ccgtool.grid.priors import learned_alpha
 from ccgtool.grid.schedule import Stage
 
-K = dict(smoothing=48, share=0.7, coarseness=0.07)
+K = dict(smoothing=100, share=1.4, coarseness=0.07)
 
 
 class Source(Protocol):
