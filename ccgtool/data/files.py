@@ -50,7 +50,7 @@ def load(source: Source, kinds: Sequence[str] = tuple(MADE_BY)) -> Any:
 
 def read_stream(stream: IO[bytes], name: str, kinds: Sequence[str]) -> Any:
     """As `load`, from a seekable stream, which the result then owns."""
-    if "corpus" in kinds and matrices.is_matrix_market(stream):
+    if "corpus" in kinds and matrices.is_matrix_market(stream, name):
         with stream:
             return Corpus.of(matrices.read_matrix_market(stream, name), name)
     archive = Archive(stream, name)

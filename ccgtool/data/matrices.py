@@ -22,12 +22,10 @@ _HEADER = re.compile(
 )
 
 
-def is_matrix_market(stream: IO[bytes]) -> bool:
+def is_matrix_market(stream: IO[bytes], name: str = "the input") -> bool:
     """Whether a seekable stream, packed or not, starts as Matrix Market does. It is rewound."""
     try:
-        return starts_matrix_market(Input("", file=stream).head())
-    except CcgError:
-        return False
+        return starts_matrix_market(Input(name, file=stream).head())
     finally:
         stream.seek(0)
 

@@ -7,6 +7,7 @@ import lzma
 import shutil
 import sys
 import tempfile
+from collections import deque
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
@@ -27,6 +28,7 @@ _ENCODINGS = (
     "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252",
     "cp1251", "gb18030", "big5", "cp932", "cp949",
 )  # fmt: skip
+_CONTROLS = bytes([*range(1, 9), *range(14, 32)])
 _PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": igzip, b"BZh91AY": bz2, b"\xfd7zXZ\0": lzma}
 
 
@@ -89,6 +91,9 @@ class Input:
         self.suffix = (
             path.with_suffix("") if path.suffix in (".gz", ".bz2", ".xz") else path
         ).suffix
+
+        if packing is igzip and _may_be_bomb(self.file, self.size):
+            deque(self.blocks(), 0)  # Unpacking alone reaches the limit far sooner than parsing.
 
     def __enter__(self) -> "Input":
         return self
@@ -153,20 +158,29 @@ class Input:
 
     def lines(self, ends: bool = False) -> Iterator[str]:
         """Lines, which end at LF, CRLF or CR only. With `ends` they keep those, as csv wants."""
-        rest = ""
+        rest: list[str] = []
         for text in self.decoded():
-            text = rest + text
-            cut = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
-            text, rest = text[:cut], text[cut:]
-            if len(rest) > MAX_DOCUMENT_BYTES:
+            if cut := max(last := text.rfind("\n"), text.rfind("\r", last + 1, -1)) + 1:
+                yield from _split_lines("".join([*rest, text[:cut]]), ends)
+                rest = []
+            rest.append(text[cut:])
+            if sum(map(len, rest)) > MAX_DOCUMENT_BYTES:
                 raise too_long(f"A line of {self.name}")
-            yield from _split_lines(text, ends)
-        yield from _split_lines(rest, ends)
+        yield from _split_lines("".join(rest), ends)
+
+
+def _may_be_bomb(gzipped: IO[bytes], size: int) -> bool:
+    gzipped.seek(max(size - 4, 0))
+    claimed = int.from_bytes(gzipped.read(4), "little")  # The unpacked size, modulo 4 GB.
+    gzipped.seek(0)
+    return claimed > max(MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO * size)
 
 
 def _split_lines(text: str, ends: bool) -> list[str]:
     if ends:
-        return io.StringIO(text, newline="").readlines()
+        # Only bytes split at nothing but CR and LF; a str also splits at form feeds and the like.
+        lines = text.encode(errors="replace").splitlines(keepends=True)
+        return list(map(bytes.decode, lines))
     lines = (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).split("\n")
     return lines if lines[-1] else lines[:-1]
 
@@ -175,6 +189,10 @@ def detect_encoding(content: bytes) -> str | None:
     """None if the bytes are not text."""
     import chardet
 
+    # A stray control code, or "BMW" as the first word, would make chardet call a short text binary.
+    plain = content.translate(None, _CONTROLS)
+    if b"\0" not in content and len(plain) > 0.95 * len(content):
+        content = plain if plain[0] > 127 else b" " + plain
     return chardet.detect(
         content,
         include_encodings=_ENCODINGS,

@@ -11,6 +11,7 @@ from xxhash import xxh3_64_intdigest
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.rows import Rows
 from ccgtool.data.vocabulary import Vocabulary
+from ccgtool.text.tables import BATCH_CHARACTERS
 from ccgtool.text.tokens import Tokenizer
 from ccgtool.text.words import Found, find_words
 
@@ -59,7 +60,7 @@ def list_keys(text: str, tokenizer: Tokenizer) -> list[str]:
 
 def _find(texts: Sequence[bytes], tokenizer: Tokenizer) -> Found:
     """The words and then, for phrases, each pair of neighbours in which neither is a stop word."""
-    found = find_words(texts, with_joins=tokenizer.phrases)
+    found = _find_in_parts(texts, tokenizer.phrases)
     if found.joined is None:
         return found
     words, width = found.words, len(found.words)
@@ -72,6 +73,22 @@ def _find(texts: Sequence[bytes], tokenizer: Tokenizer) -> Found:
         np.concatenate([found.word, width + pair]),
         np.concatenate([found.text, found.text[first]]),
         None,
+    )
+
+
+def _find_in_parts(texts: Sequence[bytes], with_joins: bool) -> Found:
+    """As `find_words`, whose working arrays would be enormous for an enormous document."""
+    longest = max(range(len(texts)), key=lambda index: len(texts[index]), default=0)
+    cut = texts[longest].find(b" ", len(texts[longest]) // 2) if texts else -1
+    if cut < BATCH_CHARACTERS // 2 or cut > 0.9 * len(texts[longest]):
+        return find_words(texts, with_joins)
+    first = _find_in_parts([*texts[:longest], texts[longest][:cut]], with_joins)
+    second = _find_in_parts([texts[longest][cut:], *texts[longest + 1 :]], with_joins)
+    return Found(
+        first.words + second.words,
+        np.concatenate([first.word, second.word + len(first.words)]),
+        np.concatenate([first.text, second.text + longest]),
+        None if first.joined is None else np.append(first.joined, np.asarray(second.joined)),
     )
 
 

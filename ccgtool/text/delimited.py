@@ -3,9 +3,9 @@
 import csv
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import islice, takewhile
 
-from ccgtool.data.streams import MAX_DOCUMENT_BYTES, Input
+from ccgtool.data.streams import BLOCK_BYTES, MAX_DOCUMENT_BYTES, Input
 from ccgtool.errors import CcgError
 from ccgtool.text import tables
 from ccgtool.text.tables import NumberedRow, Table, batched, is_blank
@@ -51,7 +51,8 @@ class Dialect:
 
 
 def first_lines(opened: Input) -> list[str]:
-    return next(batched(opened.lines(ends=True), lambda line: 4 * len(line)), [])
+    """About a megabyte of lines, and at least a few."""
+    return next(batched(opened.lines(ends=True), lambda line: min(4 * len(line), BLOCK_BYTES)), [])
 
 
 def sniff(lines: list[str], wanted: Collection[str]) -> tuple[Dialect, list[list[str]]]:
@@ -59,6 +60,8 @@ def sniff(lines: list[str], wanted: Collection[str]) -> tuple[Dialect, list[list
 
     csv.Sniffer goes by how often characters occur, so the commas of prose mislead it.
     """
+
+    lines = list(takewhile(lambda line: len(line) < BLOCK_BYTES, lines))
 
     def read(dialect: Dialect) -> tuple[tuple[float, ...], Dialect, list[list[str]]]:
         rows = dialect.sample(lines)

@@ -3,8 +3,11 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import Any
+
+import orjson
 
 from ccgtool.data.streams import Input
 from ccgtool.errors import CcgError
@@ -18,12 +21,23 @@ _DECODER = json.JSONDecoder(
 
 
 def read_json_lines(opened: Input) -> Table:
-    lines = (pair for pair in enumerate(opened.lines(), start=1) if pair[1].strip())
+    lines = (
+        pair for pair in enumerate(opened.lines(), start=1) if pair[1] and not pair[1].isspace()
+    )
     batches = (
-        [_parse(line, opened.name, number) for number, line in batch]
-        for batch in batched(lines, lambda pair: len(pair[1]))
+        _parse_lines(each, opened.name) for each in batched(lines, lambda pair: len(pair[1]))
     )
     return Table(opened.name, _columns(batches, opened.name))
+
+
+def _parse_lines(lines: list[tuple[int, str]], name: str) -> list[Any]:
+    # orjson is several times faster, but respells decimals and refuses what pandas writes.
+    with suppress(orjson.JSONDecodeError, TypeError):
+        records = [orjson.loads(line) for _, line in lines]
+        kinds = set(map(type, chain.from_iterable(map(dict.values, records))))
+        if kinds.isdisjoint([float, list, dict]):
+            return records
+    return [_parse(line, name, number) for number, line in lines]
 
 
 def read_json(opened: Input) -> Table:
@@ -119,11 +133,11 @@ def _flat_columns(
             inner = [value if isinstance(value, dict) else {} for value in values]
             yield from _flat_columns(inner, f"{prefix}{key}.", name)
             values = [None if isinstance(value, dict) else value for value in values]
-        if dict not in kinds or any(values):
+        if dict not in kinds or values.count(None) < len(values):
             yield prefix + key, values if kinds == {str} else list(map(_cell, values))
 
 
 def _cell(value: Any) -> str:
     if isinstance(value, list | dict):
         return ", ".join(map(_cell, value.values() if isinstance(value, dict) else value))
-    return value if isinstance(value, str) else "" if value is None else json.dumps(value)
+    return value if isinstance(value, str) else "" if value is None else str(value).lower()

@@ -78,7 +78,7 @@ def split_words(text: str) -> list[str]:
 class Found:
     """The words of a batch of texts. The arrays have one entry for each token, in order."""
 
-    words: list[str]  # Nearly distinct: a word may be listed twice.
+    words: list[str]  # A word may be listed more than once.
     word: np.ndarray  # An index into `words`.
     text: np.ndarray  # The index of the token's text.
     joined: np.ndarray | None  # Whether just a space or hyphen lies between it and the next token.

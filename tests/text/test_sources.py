@@ -142,7 +142,7 @@ def test_lines_keep_their_numbers(tmp_path):
     assert [row[2] for row in table(path)] == ["salt, oil", "", "text", "rice\u2028beans"]
 
 
-def test_an_accent_far_into_a_file_settles_the_encoding(monkeypatch, tmp_path):
+def test_an_accent_far_into_a_file_settles_the_encoding(tmp_path):
     content = "salt and pepper\n" * 70_000 + "sauté the crème\n"
     assert table(written(tmp_path, "a.txt", content.encode("cp1252")))[-1][2] == "sauté the crème"
 
@@ -208,6 +208,14 @@ def test_folders_and_archives_agree(folder, packing):
     assert corpus.documents.labels == ["a", "a", "b"]
     assert corpus.texts == ["orbit\nrocket", "", "crème brûlée et café"]
     assert summary.skipped == {"hidden": 1, "binary": 1}
+
+
+@pytest.mark.parametrize(
+    "text", ["BMW or Citroën", "MZ café", "fish\x1b\x01 and chips " + "é salt " * 9]
+)
+def test_text_is_not_taken_for_binary(text, tmp_path):
+    written(tmp_path, "a.txt", text)
+    assert table(tmp_path) == [["a.txt", "", text]]
 
 
 def test_a_tar_cut_between_files_is_not_taken_for_whole(folder, tmp_path):

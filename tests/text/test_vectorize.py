@@ -8,7 +8,7 @@ import pytest
 from ccgtool.data.files import load, save, shard_paths
 from ccgtool.errors import CcgError
 from ccgtool.machine import limit_threads
-from ccgtool.text import pruning, tables
+from ccgtool.text import counting, pruning, tables
 from ccgtool.text.pruning import Thresholds
 from ccgtool.text.tokens import Tokenizer
 from ccgtool.text.vectorize import Wording, vectorize_files, vectorize_texts, vectorize_to_shards
@@ -113,6 +113,13 @@ def test_batches_and_threads_never_change_the_bytes(recipes, monkeypatch, tmp_pa
     with limit_threads(3):
         save(vectorize_texts(recipes, wording=wording), tmp_path / "many.npz")
     assert (tmp_path / "one.npz").read_bytes() == (tmp_path / "many.npz").read_bytes()
+
+
+def test_an_enormous_document_is_counted_in_parts(recipes, monkeypatch):
+    texts = [recipes[0], " ".join(recipes[:50]), recipes[1]]
+    whole = vectorize_texts(texts)
+    monkeypatch.setattr(counting, "BATCH_CHARACTERS", 1000)
+    assert np.array_equal(vectorize_texts(texts).counts.dense(), whole.counts.dense())
 
 
 def test_a_full_tally_forgets_only_rare_words(monkeypatch):
