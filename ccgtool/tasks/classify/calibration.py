@@ -45,7 +45,6 @@ class Calibration(NamedTuple):
         return np.exp(self.log_probabilities(scores))
 
     def errors(self, scores: np.ndarray, codes: np.ndarray) -> np.ndarray:
-        """Each document's Brier score, which follows accuracy but is far less noisy."""
-        misses = self.probabilities(scores)
-        misses[np.arange(len(codes)), codes] -= 1
-        return (misses**2).sum(axis=1)
+        """Each document's mistake from 0 to 1, with near calls in between to steady the count."""
+        sharper = Calibration(3 * self.sharpness)
+        return 1 - sharper.probabilities(scores)[np.arange(len(codes)), codes]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +12,11 @@ import numpy as np
 from ccgtool.machine import require_memory
 from ccgtool.tasks.classify.calibration import Calibration
 from ccgtool.tasks.classify.labels import enough_held_out
-from ccgtool.tasks.classify.svm import KernelMachine, LinearMachine
+from ccgtool.tasks.classify.svm import LOSSES, KernelMachine, LinearMachine
 from ccgtool.tasks.classify.views import Encoder, View, encoded, encoders_of, has_words
 from ccgtool.tasks.features import Matrix, products
+
+Fit = Callable[[Sequence[Matrix], np.ndarray, np.ndarray, int], LinearMachine | KernelMachine]
 
 _STEP = 4.0  # The factor between the strengths tried.
 _MOST_STEPS = 6
@@ -25,7 +28,6 @@ class Svm:
     encoders: list[Encoder]
     machine: LinearMachine | KernelMachine
     calibration: Calibration
-    strengths: np.ndarray
     trained_on: list[Matrix] | None  # Kept only if some input is a kernel.
 
     @classmethod
@@ -46,12 +48,10 @@ class Svm:
             remedy = "Give 'ccg classify' the embedding or corpus instead, which needs far less."
             require_memory(needed, f"Learning from a kernel of {len(rows):,} documents", remedy)
             inputs = _as_kernels(encoders, inputs, trained_on)
-        learner = LinearMachine if trained_on is None else KernelMachine
-        strengths, calibration = _tune(
-            learner, inputs, _first_strengths(views), codes, n_classes, random
-        )
-        machine = learner.fit(inputs, strengths, codes, n_classes)
-        return cls(encoders, machine, calibration, strengths, trained_on)
+        start, are_kernels = _first_strengths(views), trained_on is not None
+        best = _tune(inputs, are_kernels, start, codes, n_classes, random)
+        machine = best.fit(inputs, best.strengths, codes, n_classes)
+        return cls(encoders, machine, best.calibration, trained_on)
 
     def probabilities(self, views: Sequence[View], rows: np.ndarray) -> np.ndarray:
         """(rows, classes). Each row's depend on that document alone."""
@@ -78,63 +78,63 @@ def _as_kernels(
 
 
 class _Trial(NamedTuple):
-    errors: np.ndarray  # One for each validated document.
+    fit: Fit
+    strengths: np.ndarray
     calibration: Calibration
+    errors: np.ndarray  # One for each validated document.
 
     def beats(self, other: _Trial) -> bool:
         """By more than chance would, so that a handful of labels cannot mislead the search."""
         gains = other.errors - self.errors
-        return bool(gains.mean() > 1e-4 + 0.5 * gains.std() / len(gains) ** 0.5)
+        return bool(gains.mean() > 5e-4 + gains.std() / len(gains) ** 0.5)
 
 
 def _tune(
-    learner: type[LinearMachine] | type[KernelMachine],
     inputs: Sequence[Matrix],
+    are_kernels: bool,
     start: np.ndarray,
     codes: np.ndarray,
     n_classes: int,
     random: np.random.Generator,
-) -> tuple[np.ndarray, Calibration]:
-    """The strength of each input and the calibration, by validation within the training rows."""
+) -> _Trial:
+    """The loss, each input's strength and the calibration, by validation within the rows."""
+    fits: list[Fit] = [partial(LinearMachine.fit, loss=loss) for loss in LOSSES]
+    fits = [KernelMachine.fit] if are_kernels else fits
     used = np.sort(random.permutation(len(codes))[:_MOST_TUNED_ON])
-    masks = enough_held_out(codes[used], random)
-    if not masks:
-        return start, Calibration()
+    splits = [(used[~mask], used[mask]) for mask in enough_held_out(codes[used], random)]
+    if not splits:
+        return _Trial(fits[0], start, Calibration(), np.empty(0))
 
     def cut(rows: np.ndarray, training: np.ndarray) -> list[Matrix]:
-        at = np.ix_(rows, training) if learner is KernelMachine else rows
-        return [matrix[at] for matrix in inputs]
+        return [matrix[np.ix_(rows, training) if are_kernels else rows] for matrix in inputs]
 
-    splits = [(used[~mask], used[mask]) for mask in masks]
-    cuts = [(cut(fit, fit), codes[fit], cut(check, fit)) for fit, check in splits]
-    truth = np.concatenate([codes[check] for _, check in splits])
+    cuts = [
+        (cut(learnt, learnt), codes[learnt], cut(checked, learnt)) for learnt, checked in splits
+    ]
+    truth = np.concatenate([codes[checked] for _, checked in splits])
 
-    def trial(strengths: np.ndarray) -> _Trial:
+    def trial(fit: Fit, strengths: np.ndarray) -> _Trial:
         scores = np.vstack(
             [
-                learner.fit(training, strengths, known, n_classes).scores(checked)
-                for training, known, checked in cuts
+                fit(learnt, strengths, known, n_classes).scores(checked)
+                for learnt, known, checked in cuts
             ]
         )
         calibration = Calibration.of(scores, truth)
-        return _Trial(calibration.errors(scores, truth), calibration)
+        return _Trial(fit, strengths, calibration, calibration.errors(scores, truth))
 
-    return _climb(trial, start)
+    return _climb(trial, min((trial(fit, start) for fit in fits), key=lambda t: t.errors.mean()))
 
 
-def _climb(
-    trial: Callable[[np.ndarray], _Trial], strengths: np.ndarray
-) -> tuple[np.ndarray, Calibration]:
+def _climb(trial: Callable[[Fit, np.ndarray], _Trial], best: _Trial) -> _Trial:
     """Weaken, or else strengthen, one input after another for as long as that helps."""
-    best = trial(strengths)
-    for is_moved in np.eye(len(strengths)):
+    for is_moved in np.eye(len(best.strengths)):
         for factor in (1 / _STEP, _STEP):
             before = best
             for _ in range(_MOST_STEPS):
-                moved = strengths * factor**is_moved
-                if not (tried := trial(moved)).beats(best):
+                if not (tried := trial(best.fit, best.strengths * factor**is_moved)).beats(best):
                     break
-                strengths, best = moved, tried
+                best = tried
             if best is not before:
                 break
-    return strengths, best.calibration
+    return best

@@ -19,6 +19,9 @@ import numpy as np
 from ccgtool.tasks.features import Matrix
 
 ABSENT = -1e3  # The score of a class that had no training document.
+# Each loss, and the C at which a strength means about the same for both. The plain hinge is better
+# where some labels are wrong, and the squared one where many classes overlap.
+LOSSES = {"hinge": 2.0, "squared_hinge": 1.0}
 
 
 @cache
@@ -52,7 +55,12 @@ class LinearMachine:
 
     @classmethod
     def fit(
-        cls, inputs: Sequence[Matrix], strengths: np.ndarray, codes: np.ndarray, n_classes: int
+        cls,
+        inputs: Sequence[Matrix],
+        strengths: np.ndarray,
+        codes: np.ndarray,
+        n_classes: int,
+        loss: str = "squared_hinge",
     ) -> LinearMachine:
         from scipy.sparse import csr_array, hstack
         from sklearn.svm import LinearSVC
@@ -70,7 +78,9 @@ class LinearMachine:
                 joined = hstack([_sparse(matrix, csr_array) for matrix in scaled], format="csr")
             del scaled
             # 0.1 is liblinear's own tolerance for this solver.
-            machine = LinearSVC(dual=True, tol=0.1, max_iter=200, random_state=0)
+            machine = LinearSVC(
+                loss=loss, C=LOSSES[loss], dual=True, tol=0.1, max_iter=200, random_state=0
+            )
             solved(lambda: machine.fit(joined, codes))
             signs = np.array([-1, 1]) if len(present) == 2 else 1
             weights[:, present] = machine.coef_.T * signs
