@@ -122,8 +122,10 @@ def _periods(dates: dict[str, date], tally: Counter[str]) -> dict[str, str]:
     first, last = (dates[cells[at]] for at in np.searchsorted(running, [0.01, 0.99]))
     bulk = [date.fromordinal(day) for day in range(first.toordinal(), last.toordinal() + 1)]
     days = sorted(set(dates.values()))
-    fitting = (period for period in _PERIODS if len(set(map(period, bulk))) <= _MOST_STEPS + 2)
-    period = date.isoformat if len(days) <= 4 else next(fitting, _PERIODS[-1])
+    # A column of months reads as the first day of each, and names no day or week.
+    periods = _PERIODS[2:] if all(day.day == 1 for day in days) else _PERIODS
+    fitting = (period for period in periods if len(set(map(period, bulk))) <= _MOST_STEPS + 2)
+    period = periods[0] if len(days) <= 4 else next(fitting, periods[-1])
     names = {day: period(day) for day in days}
     if len(set(names.values())) > _MOST_STEPS + 2:
         for day, name in names.items():

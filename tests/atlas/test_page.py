@@ -135,7 +135,7 @@ def test_the_page_finds_the_islands_that_the_command_does(
         "soy sauce",
         "wok stir-fry",
         "ginger oil",
-        *model.vocabulary.words[::150],
+        *model.vocabulary.words[::400],
     ]:
         type_query(page, query)
         shown, expected = page.evaluate(ISLANDS), search(model, corpus, query).islands

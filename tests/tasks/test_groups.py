@@ -46,6 +46,7 @@ def test_periods_suit_the_span():
     assert periods(5)[0] == "week of 2020-01-06"
     assert periods(90)[0] == "2020 Q1"
     assert periods(400)[0] == "2020"
+    assert group(["Mar 2024", "Feb 2024"]).names == ["2024-02", "2024-03"]
 
 
 def test_a_stray_date_does_not_coarsen_the_periods():
