@@ -82,7 +82,9 @@ def _run(client: Any, function: Callable[[Any], Any], items: Iterable[Any]) -> I
         try:
             client.wait_for_workers(1, timeout=PATIENCE)
         except OSError as fault:
-            raise CcgError("The Dask scheduler has no workers. Start some and try again.") from fault
+            raise CcgError(
+                "The Dask scheduler has no workers. Start some and try again."
+            ) from fault
         room, futures = 2 * sum(client.nthreads().values()), deque[Any]()
         try:
             shared = send(function, to_all=True)
@@ -91,7 +93,9 @@ def _run(client: Any, function: Callable[[Any], Any], items: Iterable[Any]) -> I
                 if not unfinished:
                     return
                 for item in list(unfinished)[len(futures) :]:
-                    futures.append(client.submit(_call, shared, _Job(item), __version__, pure=False))
+                    futures.append(
+                        client.submit(_call, shared, _Job(item), __version__, pure=False)
+                    )
                 result = futures.popleft().result()
                 unfinished.popleft()
                 failures = 0

@@ -1,7 +1,7 @@
 """Putting held-out perplexity into words."""
 
 from ccgtool.cli.messages import counted
-from ccgtool.tasks.score import Completion
+from ccgtool.tasks.completion import Completion
 
 
 def perplexity_line(result: Completion) -> str:

@@ -29,10 +29,17 @@ class Grid:
     alpha: np.ndarray  # (positions,) float32: pseudo-counts added to θ; α - 1 in Eq. 5
 
     @classmethod
-    def of(cls, counts: Rows, background: np.ndarray, alpha: np.ndarray | None = None) -> Grid:
-        totals = counts.column_sums() + background.sum(dtype=np.float64)
+    def of(
+        cls, counts: Rows, background: np.ndarray, alpha: np.ndarray | None = None,
+        cell_sums: np.ndarray | None = None,
+    ) -> Grid:  # fmt: skip
+        """`cell_sums` are those of `counts`, if they are at hand."""
+        background = background.astype(np.float32)
+        totals = (counts.column_sums() if cell_sums is None else cell_sums) + background.sum(
+            dtype=np.float64
+        )
         alpha = np.zeros(counts.width, np.float32) if alpha is None else alpha
-        return cls(counts, background.astype(np.float32), totals.astype(np.float32), alpha)
+        return cls(counts, background, totals.astype(np.float32), alpha)
 
     def pi_of(self, words: Sequence[int] | np.ndarray) -> np.ndarray:
         """(len(words), cells): π for some words, dense."""

@@ -101,6 +101,9 @@ class Rows:
     def with_data(self, data: np.ndarray) -> Rows:
         return replace(self, data=data.astype(np.float32, copy=False))
 
+    def scaled(self, by_row: np.ndarray) -> Rows:
+        return self.with_data(self.data * by_row.astype(np.float32).repeat(self.lengths))
+
     def take(self, rows: np.ndarray | slice) -> Rows:
         """Rows by index, by mask, or by a slice without a step, which copies nothing."""
         if isinstance(rows, slice):

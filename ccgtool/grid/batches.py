@@ -1,10 +1,12 @@
-"""Compiled versions of the sparse-matrix chores that every learning step does to its batch."""
+"""What every step does to its batch of documents: cutting, gathering, counting, transposing."""
 
 import numpy as np
 
 from ccgtool.data.rows import Rows, offsets
 from ccgtool.grid.compiled import run_loop
-from ccgtool.grid.strips import blank_rows, filled
+from ccgtool.grid.strips import blank_rows, equal_spans, filled
+
+CHUNK_ENTRIES, CHUNK_DOCUMENTS = 4_000_000, 100_000
 
 
 def gather(rows: Rows, chosen: np.ndarray, wanted: np.ndarray) -> Rows:
@@ -27,3 +29,16 @@ def transpose(rows: Rows, column_lengths: np.ndarray) -> Rows:
     )
     run_loop("transpose_rows", rows, len(rows), out.indptr.copy(), out)
     return out
+
+
+def chunks(rows: Rows) -> list[slice]:
+    """Runs of rows of about equal size, small enough to bound the memory of one step."""
+    load = rows.indptr / CHUNK_ENTRIES + np.arange(len(rows) + 1) / CHUNK_DOCUMENTS
+    return [slice(*span) for span in equal_spans(load, int(np.ceil(load[-1])))]
+
+
+def in_range(counts: Rows) -> Rows:
+    """Counts within the range in which float32 arithmetic on them stays finite."""
+    if counts.data.min(initial=1) >= 1e-9 and counts.data.max(initial=1) <= 1e9:
+        return counts
+    return counts.with_data(np.clip(counts.data, 1e-9, 1e9))

@@ -9,13 +9,14 @@ import numpy as np
 
 from ccgtool.data.rows import Rows, offsets
 from ccgtool.data.torus import Torus
+from ccgtool.grid.batches import tally
 from ccgtool.grid.compiled import run_loop
 from ccgtool.grid.strips import (
-    evenly_spread,
     Stencil,
     aligned,
     blank_rows,
     count_strips,
+    evenly_spread,
     filled,
     in_pieces,
     padded,
@@ -49,7 +50,7 @@ class Counts:
 
     @classmethod
     def of(cls, rows: Rows) -> Counts:
-        return cls(rows, rows.column_sums())
+        return cls(rows, tally(rows)[1])
 
 
 def counts_by_loop(

@@ -10,7 +10,6 @@ from ccgtool.data.torus import Torus
 from ccgtool.grid.counts import Rounding
 from ccgtool.grid.em import Step
 from ccgtool.grid.inference import Plan
-from ccgtool.grid.priors import learned_alpha
 
 
 def _log_prior_of_pi(grid: Grid, beta: float) -> float:
@@ -24,7 +23,7 @@ def _log_prior_of_pi(grid: Grid, beta: float) -> float:
 
 
 def exact_steps(
-    counts: Rows, grid: Grid, torus: Torus, kind: str, beta: float, learns_alpha: bool = False
+    counts: Rows, grid: Grid, torus: Torus, kind: str, beta: float
 ) -> Iterator[tuple[Grid, Rows, float]]:
     """Yields, without end: the new grid, the θ it was made from, and the objective at that θ
     and the grid before. For the plain counting grid, θ is the posterior.
@@ -36,10 +35,10 @@ def exact_steps(
     while True:
         outcome = Step(grid, torus, kind, plan, rounding)(counts, theta=theta)
         objective = outcome.log_likelihood + _log_prior_of_pi(grid, beta)
-        alpha = grid.alpha
         if kind == "ccg":
             theta = outcome.theta
-            objective += float((alpha[theta.indices] * np.log(theta.data)).sum(dtype=np.float64))
-            alpha = learned_alpha(alpha, theta, counts.row_sums()) if learns_alpha else alpha
-        grid = Grid.of(outcome.counts.rows, np.full(counts.width, beta), alpha)
+            objective += float(
+                (grid.alpha[theta.indices] * np.log(theta.data)).sum(dtype=np.float64)
+            )
+        grid = Grid.of(outcome.counts.rows, np.full(counts.width, beta), grid.alpha)
         yield grid, outcome.theta, objective

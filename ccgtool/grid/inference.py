@@ -9,7 +9,16 @@ import numpy as np
 
 from ccgtool.data.rows import Rows, offsets
 from ccgtool.grid.compiled import run_loop
-from ccgtool.grid.strips import AHEAD, LANES, UNROLL, aligned, blank_rows, evenly_spread, filled, in_pieces, padded
+from ccgtool.grid.strips import (
+    AHEAD,
+    LANES,
+    UNROLL,
+    aligned,
+    blank_rows,
+    evenly_spread,
+    filled,
+    in_pieces,
+)
 from ccgtool.grid.windows import Windows
 
 

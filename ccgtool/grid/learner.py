@@ -13,7 +13,9 @@ from ccgtool.grid.counts import Counts, Rounding, moved
 from ccgtool.grid.em import Outcome, Step
 from ccgtool.grid.inference import Plan
 
-K = dict(least=5, common=0.35, spot=0.01, over=0.0, knee=150, noise=1)
+COARSENESS = 0.07  # A word's quantum is this times the square root of its mass.
+LEAST_EVIDENCE = 5  # Earlier occurrences of a word that a new batch never outweighs.
+PATCH_AREA, PATCH_WEIGHT = 0.01, 0.35  # See _common_ground.
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,30 +27,14 @@ class Learner:
     mass: np.ndarray  # (words,): each word's total; 0 for the words left out so far
     memory: np.ndarray  # (words,): how many occurrences its counts were averaged from
     smoothing: float  # Occurrences added to each word, spread over the whole grid.
-    coarseness: float  # A word's quantum is this times the square root of its mass.
 
     @classmethod
-    def at_random(
-        cls,
-        torus: Torus,
-        mass: np.ndarray,
-        smoothing: float,
-        coarseness: float,
-        rng: np.random.Generator,
-    ) -> Learner:
-        used = mass > 0
-        shares = rng.random((used.sum(), torus.size), np.float32) + np.float32(0.5)
-        shares = 1 + (shares - 1) * np.float32(K["noise"])
-        shares *= mass[used, None] / torus.size
-        cells = np.tile(np.arange(torus.size, dtype=np.int32), len(shares))
-        rows = Rows(offsets(used * torus.size), cells, shares.ravel(), torus.size)
-        counts = Counts(rows, shares.sum(axis=0, dtype=np.float64))
-        return cls(torus, counts, mass, np.zeros_like(mass), smoothing, coarseness)
+    def of(cls, torus: Torus, counts: Rows, mass: np.ndarray, smoothing: float) -> Learner:
+        """Starting from `counts`, which the first batch replaces for the words that it has."""
+        return cls(torus, Counts.of(counts), mass, np.zeros_like(mass), smoothing)
 
     def rounding(self, torus: Torus, rng: np.random.Generator) -> Rounding:
-        return Rounding.of(
-            self.coarseness * np.sqrt(self.mass), torus.size, int(rng.integers(1 << 30))
-        )
+        return Rounding.of(COARSENESS * np.sqrt(self.mass), torus.size, int(rng.integers(1 << 30)))
 
     def moved_to(self, torus: Torus, mass: np.ndarray, rng: np.random.Generator) -> Learner:
         """On a larger torus, or with more words, which begin spread over the whole grid."""
@@ -68,12 +54,20 @@ class Learner:
             1.02 * mean / (self.counts.totals + 0.02 * mean) if mean else np.ones(self.torus.size)
         )
 
-    def step(self, kind: str, plan: Plan, alpha: np.ndarray, rng: np.random.Generator) -> Step:
+    def step(
+        self, kind: str, plan: Plan, rng: np.random.Generator, alpha: np.ndarray | None = None
+    ) -> Step:
+        """The next step of EM. A word with no counts yet is spread evenly, as background."""
         unseen = np.where(self.counts.rows.lengths > 0, 0, self.mass)
         background = np.where(self.mass > 0, self.smoothing + unseen, 1e-9) / self.torus.size
         boost = self.boost()
         totals = (self.counts.totals * boost + background.sum()).astype(np.float32)
-        grid = Grid(self.counts.rows, background.astype(np.float32), totals, alpha)
+        grid = Grid(
+            self.counts.rows,
+            background.astype(np.float32),
+            totals,
+            np.zeros_like(totals) if alpha is None else alpha,
+        )
         rounding = self.rounding(self.torus, rng)
         return Step(grid, self.torus, kind, plan, rounding, boost, _common_ground(self.torus))
 
@@ -85,7 +79,7 @@ class Learner:
         """
 
         def remembered(seen: np.ndarray) -> np.ndarray:
-            elsewhere = np.minimum(np.maximum(self.mass - seen, 0), K["least"])
+            elsewhere = np.minimum(np.maximum(self.mass - seen, 0), LEAST_EVIDENCE)
             return np.minimum(self.memory, elsewhere + seen * (1 / rate - 1)) + seen
 
         def blend(seen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -96,6 +90,15 @@ class Learner:
         return replace(self, counts=outcome.counts, memory=remembered(outcome.word_totals)), outcome
 
 
+def random_counts(n_cells: int, mass: np.ndarray, rng: np.random.Generator) -> Rows:
+    """Nearly even counts. The layout then emerges slowly, which finds a better one than a bold start."""
+    used = mass > 0
+    shares = rng.random((used.sum(), n_cells), np.float32) + np.float32(0.5)
+    shares *= (mass[used, None] / n_cells).astype(np.float32)
+    cells = np.tile(np.arange(n_cells, dtype=np.int32), len(shares))
+    return Rows(offsets(used * n_cells), cells, shares.ravel(), n_cells)
+
+
 def _common_ground(torus: Torus) -> np.ndarray:
     """θ before inference: flat, with extra weight on one small patch.
 
@@ -103,6 +106,6 @@ def _common_ground(torus: Torus) -> np.ndarray:
     leave the other windows to words that say something.
     """
     patch = np.zeros(torus.grid, np.float32)
-    scale = K["spot"] ** (1 / len(torus.grid))
+    scale = PATCH_AREA ** (1 / len(torus.grid))
     patch[tuple(slice(max(1, round(side * scale))) for side in torus.grid)] = 1
-    return 1 + patch.ravel() * (K["common"] * torus.size / patch.sum())
+    return 1 + patch.ravel() * (PATCH_WEIGHT * torus.size / patch.sum())

@@ -14,11 +14,11 @@ from ccgtool.grid.lanes import (
     above,
     advance,
     fill,
+    larger,
     largest,
     load,
     prefetch,
     smaller,
-    larger,
     store,
     total,
     where_above,
@@ -118,6 +118,14 @@ def tally_columns(rows: Record, count: int, lengths: Array, sums: Array) -> None
     for entry in range(rows.indptr[count]):
         lengths[rows.indices[entry]] += 1
         sums[rows.indices[entry]] += rows.data[entry]
+
+
+@loop
+def hash_rows(rows: Record, count: int, bits: Array, codes: Array, out: Array) -> None:
+    for row in range(count):
+        out[row] = 0
+        for entry in range(rows.indptr[row], rows.indptr[row + 1]):
+            out[row] += codes[rows.indices[entry]] * bits[entry]
 
 
 @loop
@@ -265,14 +273,14 @@ def _step(
     for slot in range(width):
         expected = load(work.phi, slot) * load(work.theta, slot)
         if hasty:
-            expected = expected * (load(work.theta, slot) * load(level, slot) * fill(total(mass) / length))
+            expected = expected * (
+                load(work.theta, slot) * load(level, slot) * fill(total(mass) / length)
+            )
         store(work.theta, slot, _zero_up_to(expected + load(alpha, slot), TINY))
 
 
 @loop
-def _screen(
-    words: Array, counts: Array, n_words: int, index: Record, work: Record
-) -> None:
+def _screen(words: Array, counts: Array, n_words: int, index: Record, work: Record) -> None:
     """Score the strips by inference in which each counts as one position: an eighth of the work."""
     width = index.width // LANES
     for word in range(n_words):
@@ -429,7 +437,10 @@ def infer_position(
         best, mass = work.dense[0], 0.0
         for position in range(posterior.width):
             best = max(best, work.dense[position])
-        cooling, cutoff = float32(min(1.0, plan.most_words / length)), log(max(plan.quantum / 1e3, 1e-30))
+        cooling, cutoff = (
+            float32(min(1.0, plan.most_words / length)),
+            log(max(plan.quantum / 1e3, 1e-30)),
+        )
         for position in range(n_strips * LANES):
             gap = cooling * (work.dense[position] - best)
             work.dense[position] = exp(gap) if position < posterior.width and gap > cutoff else ZERO

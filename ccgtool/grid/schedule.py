@@ -7,9 +7,7 @@ from ccgtool.data.torus import Torus
 from ccgtool.grid.inference import Plan
 
 EFFORTS = {"quick": 0.4, "normal": 1.0, "thorough": 4.0}
-MOST_WORDS = (
-    15  # The plain grid takes no document as longer, or its posterior would harden at once.
-)
+RATE = 0.6  # How far a step moves towards a batch that is a small part of the corpus.
 _FIRST_CAPACITY = 40  # A grid up to this capacity orders itself well from a random start.
 
 
@@ -57,24 +55,36 @@ def ladder(torus: Torus) -> list[Torus]:
     return rungs
 
 
-def schedule(torus: Torus, kind: str, n_documents: int, n_entries: int, effort: str) -> list[Stage]:
-    """The stages for a corpus with `n_entries` non-zero counts."""
-    scale = EFFORTS[effort]
+def schedule(torus: Torus, n_documents: int, n_entries: int, effort: str) -> list[Stage]:
+    """The stages for a corpus with `n_entries` non-zero counts.
 
-    def _plan(torus: Torus, keep: int) -> Plan:
-        # A short document has too few words to support a sharp θ.
-        steps = min(max(round(0.72 * sqrt(n_entries / n_documents)), 3), 7)
-        return Plan(steps, steps - 1, keep, 0, 0.005, wants_ratios=True, most_words=MOST_WORDS)
+    Batches find the layout on coarse grids, at a cost that does not grow with the corpus. Sweeps
+    then see every document at least once, and a small corpus gets several.
+    """
+    scale, length = EFFORTS[effort], n_entries / n_documents
+    # A short document has too few words to support a sharp θ.
+    steps = min(max(round(0.72 * sqrt(length)), 3), 7)
 
-    def batch(entries: float) -> int:
-        return min(n_documents, max(256, round(entries * n_documents / n_entries)))
+    def plan(keep: int, most_words: float) -> Plan:
+        # The plain grid is annealed: untempered, its posterior hardens at once and EM sticks.
+        return Plan(steps, steps - 1, keep, quantum=0.005, wants_ratios=True, most_words=most_words)
 
-    first, *others = rungs = ladder(torus)
-    stages = [Stage(first, ceil(20 * scale), _plan(first, 16), batch(45_000), 0.6, 3500)]
+    def batches(rung: Torus, count: int, plan: Plan, entries: float, n_words: int | None) -> Stage:
+        size = min(n_documents, max(256, round(entries / max(length, 20))))
+        return Stage(
+            rung, ceil(count * scale), plan, size, RATE + (1 - RATE) * size / n_documents, n_words
+        )
+
+    first, *others = rungs = ladder(torus) + [torus] * (torus.area == 1)
+    stages = [batches(first, 20, plan(16, 10), 45_000, 3500)]
     for rung in others:
-        n_words = None if rung is rungs[-1] else 10_000
-        stages.append(Stage(rung, ceil(14 * scale), _plan(rung, 8), batch(13_000 * sqrt(rung.capacity)), 0.6, n_words))
-    sweeps = min(1.5e6 * scale / n_entries, 12 * scale)
-    stages.append(Stage(rungs[-1], int(sweeps / 3), _plan(rungs[-1], 8)))
-    stages.append(Stage(torus, ceil(sweeps * 2 / 3), _plan(torus, 12)))
-    return stages
+        entries, keep = 13_000 * sqrt(rung.capacity), 16 if rung.area == 1 else 8
+        stages.append(
+            batches(rung, 14, plan(keep, 15), entries, None if rung is rungs[-1] else 10_000)
+        )
+    sweeps = min(1.5e6 / n_entries, 12) * scale
+    return [
+        *stages,
+        Stage(rungs[-1], int(sweeps / 3), plan(12, 25)),
+        Stage(torus, ceil(sweeps * 2 / 3), plan(12, 40)),
+    ]

@@ -85,16 +85,20 @@ class Stencil:
         return cls(places, masks, patterns, shape[1], n_strips)
 
 
+def equal_spans(load: np.ndarray, count: int) -> list[tuple[int, int]]:
+    """At least one and at most `count` runs of rows, given the running total of their loads."""
+    cuts = np.searchsorted(load, np.arange(1, count) * (load[-1] / max(count, 1))).tolist()
+    return list(pairwise(sorted({0, *cuts, len(load) - 1}))) or [(0, 0)]
+
+
 def in_pieces(work: Callable[[int, int], Result], effort: np.ndarray) -> list[Result]:
     """`work(start, stop)` on runs of rows, on all cores.
 
     `effort` is the running total of the rows' costs, in strips touched. The cuts depend on it alone.
     """
-    n_rows = len(effort) - 1
-    count = int(max(min(effort[-1] / 3e5, 4), min(effort[-1] / 3e6, 64), effort[-1] / 1e8, 1))
-    cuts = np.searchsorted(effort, np.arange(1, count) * (effort[-1] / count)).tolist()
-    spans = list(pairwise(sorted({0, *cuts, n_rows})))
-    return in_parallel(lambda span: work(*span), spans) if len(spans) > 1 else [work(0, n_rows)]
+    count = int(max(min(effort[-1] / 3e5, 4), min(effort[-1] / 3e6, 64), effort[-1] / 1e8))
+    spans = equal_spans(effort, count)
+    return in_parallel(lambda span: work(*span), spans) if len(spans) > 1 else [work(*spans[0])]
 
 
 def blank_rows(n_rows: int, room: int, width: int) -> Rows:

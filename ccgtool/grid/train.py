@@ -1,156 +1,184 @@
-"""Running a schedule: batches from a sample of the corpus, then sweeps over all of it."""
+"""The ways to fit one grid: from nothing, from an earlier fit, onto given θ, and exactly."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, Protocol
+from math import ceil
 
 import numpy as np
 
+from ccgtool.data.model import Grid
 from ccgtool.data.rows import Rows
 from ccgtool.data.torus import Torus
-from ccgtool.grid.batches import gather
-from ccgtool.grid.counts import Counts, added
-from ccgtool.grid.em import Step
-from ccgtool.grid.learner import Learner
+from ccgtool.grid.batches import gather, tally
+from ccgtool.grid.exact import exact_steps
+from ccgtool.grid.inference import Plan
+from ccgtool.grid.learner import Learner, random_counts
 from ccgtool.grid.priors import learned_alpha
-from ccgtool.grid.schedule import Stage
+from ccgtool.grid.schedule import EFFORTS, Stage, schedule
+from ccgtool.grid.sweeps import Source, sweep
 
-K = dict(smoothing=100, share=1.4, coarseness=0.07)
-
-
-class Source(Protocol):
-    """Weighted counts that need not fit in memory."""
-
-    sample: Rows  # Documents drawn from the whole corpus; all of them if it is small.
-    mass: np.ndarray  # (words,): each word's weighted total
-    frequencies: np.ndarray  # (words,): how many documents use it
-    n_documents: int
-
-    def map_chunks(self, function: Callable[[Rows, int], Any]) -> Iterable[Any]:
-        """`function(rows, number)` for each chunk of the corpus, in order, maybe on other machines."""
+# Steps at normal effort.
+EXACT_STEPS, ONTO_STEPS, CONTINUING_STEPS = 100, 8, 3
+ALPHA_DOCUMENTS = 4000
 
 
 @dataclass(frozen=True)
 class Record:
-    """What one step reports."""
+    """What each step reports."""
 
     done: float  # The share of the work, from 0 to 1.
     torus: Torus
-    log_likelihood: float  # For each token of the step's documents.
+    log_likelihood: float  # For each token that the step saw. An exact fit adds the priors.
 
 
 Observer = Callable[[Record], None]
+Fitted = tuple[Grid, float]  # With its last log-likelihood.
 
 
-@dataclass(frozen=True, eq=False)
-class Trained:
-    counts: Rows  # (words, cells), with the cells' totals evened out
-    alpha: np.ndarray
-    log_likelihood: float
+@dataclass(eq=False)
+class Training:
+    source: Source
+    torus: Torus
+    kind: str
+    effort: str
+    alpha: float | None  # Eq. 5's; None learns it.
+    beta: float | None  # None is one occurrence of each word, spread over the grid.
+    rng: np.random.Generator
+    observe: Observer
+
+    def afresh(self) -> Fitted:
+        stages = self._schedule()
+        first = stages[0].torus
+        mass = self.source.mass * self._wanted(stages[0])
+        start = random_counts(first.size, mass, self.rng)
+        return self._run(Learner.of(first, start, mass, self._smoothing(self.source.mass)), stages)
+
+    def continuing(self, earlier: Grid) -> Fitted:
+        """The earlier counts stay in every step, as if their documents were still there."""
+        base = self._with_new_words(earlier.counts).scaled(1 / self._burstiness())
+        mass, last = self.source.mass + base.row_sums(), self._schedule()[-1]
+        stage = replace(last, steps=max(last.steps, self._steps(CONTINUING_STEPS)))
+        return self._run(Learner.of(self.torus, base, mass, self._smoothing(mass)), [stage], base)
+
+    def onto(self, theta: Rows) -> Fitted:
+        """Only the cell update (Eq. 8 and 6), with `theta` held for the rows of source.sample."""
+        mass, count = self.source.mass, self._steps(ONTO_STEPS)
+        nothing = self._with_new_words(theta.take(slice(0, 0)))
+        learner = Learner.of(self.torus, nothing, mass, smoothing=1)
+        for done in range(1, count + 1):
+            step = learner.step(self.kind, Plan(0, wants_ratios=True), self.rng)
+            outcome = step(self.source.sample, theta=theta)
+            learner, likelihood = (
+                replace(learner, counts=outcome.counts),
+                outcome.log_likelihood / mass.sum(),
+            )
+            self.observe(Record(done / count, self.torus, likelihood))
+        return self._finished(learner), likelihood
+
+    def exactly(self, earlier: Grid | None) -> Fitted:
+        """The paper's batch EM. A learnt α is set once, halfway, since it changes the objective."""
+        documents = Rows.stack(list(self.source.map_chunks(lambda rows, _number: rows)))
+        beta, count = self.beta or 1 / self.torus.size, self._steps(EXACT_STEPS)
+        background = np.full(documents.width, beta)
+        if earlier is None:
+            counts = random_counts(self.torus.size, self.source.mass, self.rng)
+        else:
+            counts = self._with_new_words(earlier.counts)
+            background[: len(earlier.background)] = earlier.background
+        grid = Grid.of(counts, background, self._fixed_alpha())
+        steps = exact_steps(documents, grid, self.torus, self.kind, beta)
+        for done in range(1, count + 1):
+            grid, _theta, objective = next(steps)
+            if self.alpha is None and done == count // 2:
+                grid = replace(grid, alpha=self._learned_alpha(grid))
+                steps = exact_steps(documents, grid, self.torus, self.kind, beta)
+            self.observe(Record(done / count, self.torus, objective / self.source.mass.sum()))
+        return grid, objective
+
+    def _run(self, learner: Learner, stages: list[Stage], base: Rows | None = None) -> Fitted:
+        sample, steps = self.source.sample, [stage for stage in stages for _ in range(stage.steps)]
+        costs = np.cumsum(
+            [(s.batch or self.source.n_documents) * (400 + s.torus.size**0.9) for s in steps]
+        )
+        deal, alpha, previous = _dealer(len(sample), self.rng), None, None
+        for stage, cost in zip(steps, costs, strict=True):
+            if stage is not previous:
+                wanted, previous = self._wanted(stage), stage
+                if base is None:
+                    learner = learner.moved_to(stage.torus, self.source.mass * wanted, self.rng)
+                if stage is stages[-1]:
+                    alpha = (
+                        self._fixed_alpha()
+                        if self.alpha
+                        else self._learned_alpha(self._finished(learner))
+                    )
+            step = learner.step(self.kind, stage.plan, self.rng, alpha)
+            if stage.batch:
+                learner, outcome = learner.after_batch(
+                    step, gather(sample, deal(stage.batch), wanted), stage.rate
+                )
+                likelihood = outcome.log_likelihood / max(outcome.word_totals.sum(), 1e-30)
+            else:
+                counts, likelihood = sweep(step, self.source, base)
+                learner = replace(learner, counts=counts)
+            self.observe(Record(float(cost / costs[-1]), stage.torus, likelihood))
+        return self._finished(learner, alpha), likelihood
+
+    def _finished(self, learner: Learner, alpha: np.ndarray | None = None) -> Grid:
+        """Damped counts placed the words; their raw totals now say how much of π each gets."""
+        rows, burstiness = learner.counts.rows, self._burstiness()
+        counts = rows.with_data(
+            rows.data * learner.boost().astype(np.float32)[rows.indices]
+        ).scaled(burstiness)
+        background = np.full(len(rows), self.beta) if self.beta else burstiness / self.torus.size
+        return Grid.of(counts, background, alpha, tally(counts)[1])
+
+    def _burstiness(self) -> np.ndarray:
+        mass = self.source.mass
+        return np.divide(self.source.raw_mass, mass, out=np.ones_like(mass), where=mass > 0)
+
+    @staticmethod
+    def _smoothing(mass: np.ndarray) -> float:
+        """Far more than the finished grid keeps, so that no rare word settles too early."""
+        return min(1.4 * float(mass[mass > 0].mean()), 100)
+
+    def _schedule(self) -> list[Stage]:
+        return schedule(self.torus, self.source.n_documents, self.source.n_entries, self.effort)
+
+    def _steps(self, usual: int) -> int:
+        return ceil(usual * EFFORTS[self.effort])
+
+    def _wanted(self, stage: Stage) -> np.ndarray:
+        wanted = np.zeros(len(self.source.mass), bool)
+        wanted[np.argsort(-self.source.frequencies, kind="stable")[: stage.n_words]] = True
+        return wanted
+
+    def _with_new_words(self, counts: Rows) -> Rows:
+        added = len(self.source.mass) - len(counts)
+        return replace(counts, indptr=np.pad(counts.indptr, (0, added), "edge"))
+
+    def _fixed_alpha(self) -> np.ndarray:
+        return np.full(self.torus.size, (self.alpha or 1) - 1, np.float32)
+
+    def _learned_alpha(self, grid: Grid) -> np.ndarray:
+        """θ's posterior mean adds α itself to the counts, where Eq. 5's mode adds α - 1."""
+        rows = _dealer(len(self.source.sample), self.rng)(ALPHA_DOCUMENTS)
+        return learned_alpha(self.source.sample.take(rows), grid, self.torus)
 
 
-def _chunk_counts(step: Step, rows: Rows, number: int) -> tuple[Counts, float]:
-    rounding = replace(step.rounding, phase=step.rounding.phase + 97 * number)
-    outcome = replace(step, rounding=rounding)(rows)
-    return outcome.counts, outcome.log_likelihood
-
-
-def sweep(step: Step, source: Source) -> tuple[Counts, float]:
-    """The expected counts and log-likelihood of the whole corpus under one fixed grid.
-
-    The grid does not change on the way, so it does no harm if the corpus is sorted.
-    """
-    chunks = iter(source.map_chunks(partial(_chunk_counts, step)))
-    counts, log_likelihood = next(chunks)
-    for number, (more, more_likelihood) in enumerate(chunks, start=1):
-        rounding = replace(step.rounding, phase=step.rounding.phase + 89 * number)
-        counts = added(counts.rows, more.rows, rounding)
-        log_likelihood += more_likelihood
-    return counts, log_likelihood
-
-
-def _batches(n_rows: int, rng: np.random.Generator) -> Callable[[int], np.ndarray]:
+def _dealer(n_rows: int, rng: np.random.Generator) -> Callable[[int], np.ndarray]:
     """Deals row numbers from a deck that is shuffled anew whenever it runs out."""
     deck = np.zeros(0, np.int64)
 
     def deal(count: int) -> np.ndarray:
         nonlocal deck
+        if count >= n_rows:
+            return np.arange(n_rows)
         if len(deck) < count:
             deck = np.concatenate([deck, rng.permutation(n_rows)])
         hand, deck = deck[:count], deck[count:]
         return np.sort(hand)
 
     return deal
-
-
-def _shares_done(stages: list[Stage], n_documents: int) -> Iterator[float]:
-    costs = [
-        (stage.batch or n_documents) * (400 + stage.torus.size**0.9)
-        for stage in stages
-        for _ in range(stage.steps)
-    ]
-    return iter((np.cumsum(costs) / sum(costs)).tolist())
-
-
-def smoothing_for(mass: np.ndarray) -> float:
-    """Occurrences added to each word while learning.
-
-    It is far more than a finished model keeps, so that no rare word settles on a cell too early.
-    """
-    return min(K["smoothing"], K["share"] * float(mass[mass > 0].mean()))
-
-
-def train(
-    source: Source,
-    stages: list[Stage],
-    kind: str,
-    alpha: float | None,
-    rng: np.random.Generator,
-    observe: Observer,
-    base: Rows | None = None,
-) -> Trained:
-    """Fit one grid. `alpha` is Eq. 5's, or None to learn it on the last torus.
-
-    With `base`, the counts of an earlier fit, learning starts there and each sweep adds to them.
-    """
-    ranks = np.argsort(np.argsort(-source.frequencies, kind="stable"))
-    deal, shares_done = _batches(len(source.sample), rng), _shares_done(stages, source.n_documents)
-    settings = smoothing_for(source.mass), K["coarseness"]
-    learner = None
-    if base is not None:
-        mass = source.mass + base.row_sums()
-        learner = Learner(stages[0].torus, Counts.of(base), mass, mass, *settings)
-    for stage in stages:
-        torus, wanted = stage.torus, ranks < (stage.n_words or len(ranks))
-        if learner is None:
-            learner = Learner.at_random(torus, source.mass * wanted, *settings, rng)
-        elif base is None:
-            learner = learner.moved_to(torus, source.mass * wanted, rng)
-        is_last = stage is stages[-1]
-        pseudo = np.full(
-            torus.size, (1 / torus.size if alpha is None else alpha - 1) * is_last, np.float32
-        )
-        for _ in range(stage.steps):
-            if alpha is None and is_last:
-                batch = gather(source.sample, deal(min(len(source.sample), 2000)), wanted)
-                theta = learner.step(kind, stage.plan, pseudo, rng)(batch).theta
-                pseudo = learned_alpha(pseudo, theta, batch.row_sums())
-            step = learner.step(kind, stage.plan, pseudo, rng)
-            if stage.batch:
-                batch = gather(source.sample, deal(min(stage.batch, len(source.sample))), wanted)
-                learner, outcome = learner.after_batch(step, batch, stage.rate)
-                log_likelihood = outcome.log_likelihood / max(outcome.word_totals.sum(), 1e-30)
-            else:
-                counts, total = sweep(step, source)
-                if base is not None:
-                    counts = added(base, counts.rows, step.rounding)
-                learner = replace(learner, counts=counts, memory=learner.mass)
-                log_likelihood = total / source.mass.sum()
-            observe(Record(next(shares_done), torus, log_likelihood))
-    assert learner is not None
-    rows = learner.counts.rows
-    evened = rows.with_data(rows.data * learner.boost().astype(np.float32)[rows.indices])
-    return Trained(evened, pseudo, log_likelihood)

@@ -17,7 +17,6 @@ from ccgtool.grid.strips import (
     Stencil,
     Strips,
     aligned,
-    count_strips,
     in_pieces,
     padded,
 )

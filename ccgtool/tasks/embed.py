@@ -9,21 +9,23 @@ from ccgtool.data.embedding import Embedding
 from ccgtool.data.model import Model
 from ccgtool.data.rows import Rows, offsets
 from ccgtool.errors import UsageError
-from ccgtool.grid.batches import tally
+from ccgtool.grid.batches import in_range, tally
 from ccgtool.grid.inference import Plan, place
 from ccgtool.grid.windows import Windows
 
 # Stopping early keeps θ soft, and soft θ compares documents better than converged θ does.
 DEFAULT_STEPS = 2
 BYTES_PER_ROW = 4000  # About what θ takes for one document on one grid.
-_PLAN = Plan(DEFAULT_STEPS, keep=64, allowance=4000, quantum=1 / 600, most_words=15)
+_PLAN = Plan(DEFAULT_STEPS, keep=64, allowance=4000, quantum=1 / 600, most_words=8)
 
 
 def embed(model: Model, corpus: Corpus, steps: int | None = None) -> Embedding:
     """θ for each document, after `steps` steps from flat. Words are matched to the model's."""
     if steps is not None and steps < 1:
         raise UsageError("--steps must be at least 1.")
-    counts = weigh(corpus.matched_to(model.vocabulary, model.name).counts, model.weighting)
+    counts = weigh(
+        in_range(corpus.matched_to(model.vocabulary, model.name).counts), model.weighting
+    )
     wanted, plan = tally(counts)[0] > 0, replace(_PLAN, steps=steps or DEFAULT_STEPS)
     blocks = [
         place(counts, Windows.of(grid, model.torus, wanted), model.kind, plan).theta

@@ -15,9 +15,10 @@ from ccgtool.data.torus import Torus
 from ccgtool.errors import CcgError, UsageError
 from ccgtool.grid.schedule import choose_torus
 from ccgtool.machine import Runner
+from ccgtool.tasks.completion import held_out
 from ccgtool.tasks.embed import embed
-from ccgtool.tasks.fit import FitSettings, fit
-from ccgtool.tasks.score import held_out
+from ccgtool.tasks.fit import fit
+from ccgtool.tasks.fit_settings import FitSettings
 
 HOLDOUT = 0.1
 FOLDS = 5

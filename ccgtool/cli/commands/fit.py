@@ -97,11 +97,12 @@ def fit(
     from ccgtool.data.torus import parse_shape
     from ccgtool.grid.train import Record
     from ccgtool.tasks import fit as task
+    from ccgtool.tasks.fit_settings import FitSettings
 
     if onto and (init or exact or holdout or alpha != "1"):
         raise UsageError("--onto holds θ fixed. Leave out --init, --exact, --holdout and --alpha.")
     shapes = [None if shape is None else parse_shape(shape) for shape in (grid, window)]
-    settings = task.FitSettings(
+    settings = FitSettings(
         shapes[0],
         shapes[1],
         kind,
@@ -126,9 +127,7 @@ def fit(
             )
 
         if onto:
-            from ccgtool.tasks.onto import fit_onto
-
-            model = fit_onto(corpus.whole(), load_embedding(onto), settings, observe)
+            model = task.fit_onto(corpus.whole(), load_embedding(onto), settings, observe)
         else:
             model = task.fit(corpus, settings, load_model(init) if init else None, observe, runner)
     save(model, destination)
@@ -140,7 +139,7 @@ def fit(
     )
     if holdout:
         from ccgtool.cli.scores import perplexity_line
-        from ccgtool.tasks.score import held_out
+        from ccgtool.tasks.completion import held_out
 
         say(perplexity_line(held_out(model, corpus, seed=seed)))
 

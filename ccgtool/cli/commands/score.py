@@ -1,7 +1,3 @@
-from typing import Annotated
-
-from typer import Option
-
 from ccgtool.cli import options
 from ccgtool.cli.destinations import check_report_destination
 from ccgtool.cli.messages import say
@@ -10,7 +6,6 @@ from ccgtool.cli.messages import say
 def score(
     model_file: options.ModelFile,
     corpus_file: options.CorpusFile,
-    steps: Annotated[int, Option(min=1, metavar="N", help="Inference steps for perplexity.")] = 16,
     output: options.ReportOutput = None,
     as_json: options.Json = False,
     seed: options.Seed = 0,
@@ -27,7 +22,7 @@ def score(
     from ccgtool.tasks import score as task
 
     check_report_destination(output, [model_file, corpus_file])
-    scores = task.score(load_model(model_file), load_shards(corpus_file, ["corpus"]), steps, seed)
+    scores = task.score(load_model(model_file), load_shards(corpus_file, ["corpus"]), seed)
     figures = {
         "perplexity": scores.held_out.perplexity,
         "unigram_perplexity": scores.held_out.unigram_perplexity,

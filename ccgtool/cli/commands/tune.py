@@ -54,7 +54,8 @@ def tune(
     from ccgtool.data.files import load_shards, save
     from ccgtool.data.torus import format_shape, parse_shape
     from ccgtool.tasks import tune as task
-    from ccgtool.tasks.fit import FitSettings, fit
+    from ccgtool.tasks.fit import fit
+    from ccgtool.tasks.fit_settings import FitSettings
 
     grids, windows = (
         [parse_shape(size) for size in sizes.split(",") if sizes] for sizes in (grid, window)
