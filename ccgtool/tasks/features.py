@@ -65,6 +65,11 @@ def blocks(part: Part, size: int = BLOCK) -> list[slice]:
     return [slice(start, min(start + size, len(part))) for start in range(0, len(part), size)]
 
 
+def half_window(embedding: Embedding) -> tuple[int, ...]:
+    """The steps, along each axis, within which Λ changes little."""
+    return tuple(max(1, side // 2) for side in embedding.torus.window)
+
+
 def raw_features(
     part: Part, measure: Measure, rows: slice = slice(None), cells: np.ndarray | None = None
 ) -> Matrix:
@@ -101,12 +106,12 @@ def squared_lengths(matrix: Matrix) -> np.ndarray:
     return matrix.astype(np.float64).power(2).sum(axis=1)
 
 
-def unit_rows(matrix: Matrix) -> Matrix:
+def unit_rows(matrix: Matrix, in_place: bool = False) -> Matrix:
     """Each row scaled to length 1; a row of zeros stays."""
     lengths = np.sqrt(squared_lengths(matrix))
     factors = (1 / np.where(lengths > 0, lengths, 1)).astype(np.float32)
     if isinstance(matrix, np.ndarray):
-        return matrix * factors[:, None]
+        return np.multiply(matrix, factors[:, None], out=matrix if in_place else None)
     return _with_data(matrix, matrix.data * np.repeat(factors, np.diff(matrix.indptr)))
 
 
@@ -162,8 +167,8 @@ class Space:
             return unit_rows(_with_data(raw, raw.data * self.idf[raw.indices]))
         if self.centre is not None:
             centred = raw - self.centre
-            centred[~raw.any(axis=1)] = 0
-            return unit_rows(centred)
+            centred[raw.max(axis=1) == 0] = 0
+            return unit_rows(centred, in_place=True)
         return raw * np.float32(self.scale)
 
     def features(self, part: Part, rows: slice = slice(None)) -> Matrix:

@@ -12,7 +12,7 @@ from ccgtool.errors import CcgError, UsageError
 from ccgtool.machine import in_parallel, require_memory
 from ccgtool.tasks.features import BLOCK, Measure, Part, Space, blocks, comparable
 from ccgtool.tasks.pairs import Input, aligned
-from ccgtool.tasks.ranking import best_of_tiles
+from ccgtool.tasks.ranking import Leaders
 
 # Given some rows, a function from some columns to that tile of the kernel.
 Strips = Callable[[slice], Callable[[slice], np.ndarray]]
@@ -45,7 +45,9 @@ def kernel(
     for index, rows in enumerate(row_runs):
         tile = partial(_mean_tile, [strip(rows) for strip in strips])
         if top:
-            best = best_of_tiles(tile, column_runs, top, floor=0)
+            leaders = Leaders(rows.stop - rows.start, top, floor=0)
+            leaders.add(tile, column_runs)
+            best = leaders.best
             order = np.lexsort((best.columns, best.rows))
             indptr = offsets(np.bincount(best.rows, minlength=rows.stop - rows.start))
             kept = best.columns[order].astype(np.int32)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ccgtool.machine import in_parallel
 
-_TILES_AT_ONCE = 64
+_FIRST_WAVE, _LARGEST_WAVE = 4, 32
 
 
 class Best(NamedTuple):
@@ -20,9 +20,11 @@ class Best(NamedTuple):
     scores: np.ndarray
 
     @classmethod
-    def of(cls, scores: np.ndarray, top: int, first_column: int, floor: float) -> Best:
-        """Each row's `top` scores among those above `floor`."""
-        least = np.full(len(scores), np.nextafter(np.float32(floor), np.float32(np.inf)))
+    def of(
+        cls, scores: np.ndarray, top: int, first_column: int, floors: np.ndarray | float
+    ) -> Best:
+        """Each row's `top` scores among those above its floor."""
+        least = np.nextafter(np.full(len(scores), floors, np.float32), np.float32(np.inf))
         if scores.shape[1] > top:
             least = np.maximum(least, np.partition(scores, -top, axis=1)[:, -top])
         rows, columns = np.divmod(np.flatnonzero(scores >= least[:, None]), scores.shape[1])
@@ -47,15 +49,28 @@ class Best(NamedTuple):
 NOTHING = Best(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0, np.float32))
 
 
-def best_of_tiles(
-    tile: Callable[[slice], np.ndarray], runs: Sequence[slice], top: int, floor: float
-) -> Best:
-    """The best of the scores that `tile` gives for each run of columns, on all threads."""
-    best = NOTHING
-    for start in range(0, len(runs), _TILES_AT_ONCE):
-        found = in_parallel(
-            lambda run: Best.of(tile(run), top, run.start, floor),
-            runs[start : start + _TILES_AT_ONCE],
-        )
-        best = Best.merge([best, *found], top)
-    return best
+class Leaders:
+    """The best scores so far of some rows, as tiles of ever later columns arrive."""
+
+    def __init__(self, n_rows: int, top: int, floor: float) -> None:
+        self.best, self._top, self._tiles_seen = NOTHING, top, 0
+        self.floors = np.full(n_rows, floor, np.float32)  # What a score must exceed to matter.
+
+    def add(
+        self, tile: Callable[[slice], np.ndarray], runs: Sequence[slice], first_column: int = 0
+    ) -> None:
+        """Take in the tile of each run of columns, on all threads.
+
+        The floors rise between waves, which start small and do not depend on the thread count.
+        """
+
+        def best_in(run: slice) -> Best:
+            return Best.of(tile(run), self._top, first_column + run.start, self.floors)
+
+        while runs:
+            size = min(max(self._tiles_seen, _FIRST_WAVE), _LARGEST_WAVE)
+            wave, runs = runs[:size], runs[size:]
+            self.best = Best.merge([self.best, *in_parallel(best_in, wave)], self._top)
+            last = self.best.take(self.best.ranks == self._top)
+            self.floors[last.rows] = last.scores
+            self._tiles_seen += len(wave)

@@ -16,7 +16,8 @@ from ccgtool.errors import CcgError
 from ccgtool.machine import in_parallel
 from ccgtool.tasks.features import BLOCK, Matrix, Measure, Part, Space, blocks, comparable, placed
 from ccgtool.tasks.pairs import match_pairs
-from ccgtool.tasks.ranking import NOTHING, Best, best_of_tiles
+from ccgtool.tasks.ranking import Best, Leaders
+from ccgtool.tasks.screening import Screen
 from ccgtool.tasks.snippets import fetch, snippets
 
 Side = Part | Shards[Any]
@@ -75,8 +76,8 @@ class _Targets:
                 yield start + run.start, part.take(run), share
             start += len(part)
 
-    def tile(self, queries: Matrix, part: Part, run: slice) -> np.ndarray:
-        scores = self.space.compare(queries, self.space.features(part, run))
+    def tile(self, compare: Callable[[Matrix], np.ndarray], part: Part, run: slice) -> np.ndarray:
+        scores = compare(self.space.features(part, run))
         scores[:, ~placed(part.take(run))] = -np.inf
         return scores
 
@@ -123,24 +124,28 @@ def _quoter(side: _Targets, texts: Corpus | Shards[Corpus]) -> Callable[[np.ndar
 
 def _best(block: Part, side: _Targets, top: int, own_row: int | None) -> Best:
     """`own_row` is where the block starts among the targets, if it is some of them."""
-    queries, unplaced = side.space.features(block), ~placed(block)
+    queries = side.space.features(block)
     # Without a centre, a score of zero means that two documents have nothing in common.
-    floor = 0 if side.space.centre is None else -np.inf
+    leaders = Leaders(len(block), top, floor=0 if side.space.centre is None else -np.inf)
+    leaders.floors[~placed(block)] = np.inf
+    screen = Screen.of(queries, block, side.space)
+
+    def compare(targets: Matrix) -> np.ndarray:
+        if screen is None:
+            return side.space.compare(queries, targets)
+        return screen.scores(targets, leaders.floors)
 
     def tile(start: int, part: Part, run: slice) -> np.ndarray:
-        scores = side.tile(queries, part, run)
-        scores[unplaced] = -np.inf
+        scores = side.tile(compare, part, run)
         if own_row is not None:
             own = own_row + np.arange(len(block)) - start - run.start
             inside = (own >= 0) & (own < scores.shape[1])
             scores[inside, own[inside]] = -np.inf
         return scores
 
-    best = NOTHING
     for start, part in side:
-        found = best_of_tiles(partial(tile, start, part), blocks(part), top, floor)
-        best = Best.merge([best, found._replace(columns=found.columns + start)], top)
-    return best
+        leaders.add(partial(tile, start, part), blocks(part), start)
+    return leaders.best
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,11 +203,13 @@ def _ranks(block: Part, side: _Targets, partners: np.ndarray) -> tuple[np.ndarra
         rows = np.flatnonzero((partners >= start) & (partners < start + len(part)))
         for some in np.array_split(rows, len(rows) // 128 + 1) if len(rows) else ():
             theirs = part.take(partners[some] - start)
-            own[some] = side.tile(queries[some], theirs, slice(None)).diagonal()
+            own[some] = side.tile(
+                partial(side.space.compare, queries[some]), theirs, slice(None)
+            ).diagonal()
     margin = _TIE * np.abs(np.nan_to_num(own, neginf=0)).clip(min=side.space.centre is not None)
 
     def twice_ahead(part: Part, run: slice) -> np.ndarray:
-        scores = side.tile(queries, part, run)
+        scores = side.tile(partial(side.space.compare, queries), part, run)
         above = np.count_nonzero(scores > (own + margin)[:, None], axis=1)
         return above + np.count_nonzero(scores >= (own - margin)[:, None], axis=1)
 

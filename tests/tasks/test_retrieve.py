@@ -5,7 +5,9 @@ from scipy.stats import rankdata
 
 from ccgtool.data.documents import Documents
 from ccgtool.data.files import Shards
+from ccgtool.data.torus import Torus
 from ccgtool.errors import CcgError
+from ccgtool.tasks import screening
 from ccgtool.tasks.features import SIMILARITIES, Measure
 from ccgtool.tasks.retrieve import Match, rank_pairs, retrieve
 
@@ -80,3 +82,25 @@ def test_an_unplaced_query_is_at_chance_and_is_counted():
 def test_grids_of_one_shape_from_two_fits_are_refused():
     with pytest.raises(CcgError, match="unrelated grids"):
         list(retrieve(random_embedding(4), random_embedding(4, identity="another")))
+
+
+@pytest.mark.parametrize("similarity", ["centred", "hellinger", "linear"])
+@pytest.mark.parametrize("torus", [Torus((13, 10), (4, 6)), Torus((61,), (8,))])
+def test_screening_skips_pairs_and_changes_no_result(similarity, torus, monkeypatch):
+    queries, targets = (
+        random_embedding(30, 1, torus, unplaced=[2]),
+        random_embedding(6000, 0, torus),
+    )
+    plain = list(retrieve(queries, targets, 3, Measure(similarity)))
+    skipped, scores = [], screening.Screen.scores
+
+    def watched(*arguments):
+        skipped.append(np.isinf(found := scores(*arguments)).mean())
+        return found
+
+    monkeypatch.setattr(screening.Screen, "scores", watched)
+    monkeypatch.setattr(screening, "_FEWEST_QUERIES", 1)
+    monkeypatch.setattr(screening, "_MOST_RESCORED", 1)
+    screened = list(retrieve(queries, targets, 3, Measure(similarity)))
+    assert [match[:3] for match in screened] == [match[:3] for match in plain]
+    assert max(skipped) > 0.5

@@ -39,7 +39,7 @@ def neighbour_graph(
             sum(weight * products(each[rows], each[group]) for each, weight in pairs)
         )
         np.fill_diagonal(scores[:, start:], 0)
-        best = Best.of(scores, NEIGHBOURS, 0, floor=0)
+        best = Best.of(scores, NEIGHBOURS, 0, floors=0)
         return Best(rows[best.rows], group[best.columns], best.scores)
 
     pieces = [(group, start) for group in groups for start in range(0, len(group), BLOCK)]

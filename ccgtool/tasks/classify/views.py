@@ -19,6 +19,7 @@ from ccgtool.tasks.features import (
     Space,
     blocks,
     comparable,
+    half_window,
     placed,
     raw_features,
     unit_rows,
@@ -142,11 +143,10 @@ def placed_in_any(sources: Sequence[Input]) -> np.ndarray:
 
 def sampled_cells(embedding: Embedding, measure: Measure) -> np.ndarray:
     """The columns of Λ worth keeping: it is so smooth that two a window, each way, say it all."""
-    torus = embedding.torus
-    columns = np.arange(embedding.theta.width).reshape(-1, *torus.grid)
+    columns = np.arange(embedding.theta.width).reshape(-1, *embedding.torus.grid)
     if measure.of == "windows":
         return columns.ravel()
-    return columns[:, *(slice(None, None, max(1, side // 2)) for side in torus.window)].ravel()
+    return columns[:, *(slice(None, None, step) for step in half_window(embedding))].ravel()
 
 
 def _grid_features(embedding: Embedding, measure: Measure) -> np.ndarray:
