@@ -49,7 +49,7 @@ class Layout {
     this.buckets = new Map();
     /** @type {Word[][]} For each cell that has been laid out. */
     this.wordsOfCell = [];
-    /** @type {Map<number, Word[]>} */
+    /** @type {Map<string, Spot[]>} */
     this.copiesOfWord = new Map();
     /** @type {PlacedPin[]} */
     this.pins = [];
@@ -123,7 +123,12 @@ class Layout {
       : Math.max(title, measure(shown.subtitle, Math.round(0.68 * size), 500)) + 12;
     const height = pin.badge ? 30 : size * (shown.subtitle ? 2.3 : 1.4);
     const spot = { x: pin.x, y: pin.y, width, height, size, pin: shown };
-    if (this.claim(spot, (pin.badge ? 50 : room / 4) / this.scale, 14)) this.pins.push(spot);
+    if (!this.claim(spot, (pin.badge ? 50 : room / 4) / this.scale, 14)) return;
+    this.pins.push(spot);
+    // A topic's name stands for its words in that patch.
+    for (const text of pin.badge ? [] : [pin.title, ...shown.subtitle.split(" · ")]) {
+      this.copiesOfWord.set(text, [...(this.copiesOfWord.get(text) ?? []), spot]);
+    }
   }
 
   /** @param {import("./wording.js").Offer} offer */
@@ -134,20 +139,20 @@ class Layout {
       x: corner.x + scatter(word, cell),
       y: corner.y + scatter(cell, word + 7),
     };
-    const copies = this.copiesOfWord.get(word) ?? [];
-    /** @param {Word} copy */
+    const text = about.words[word];
+    const copies = this.copiesOfWord.get(text) ?? [];
+    /** @param {Spot} copy */
     const isNear = (copy) => Math.hypot(gap(x, copy.x, WIDTH), gap(y, copy.y, HEIGHT)) < this.patch;
     if (copies.some(isNear)) return;
-    const most = this.hasNames ? 16 : 32;
+    const most = this.hasNames ? clamp((this.pins[0]?.size ?? 18) - 3, 11, 16) : 32;
     const size = Math.round(clamp(11 * (weight / this.leastWeight) ** 0.4, bold ? 13 : 11, most));
-    const text = about.words[word];
     const width = measure(text, size, bold ? 700 : 400) + 6 + size / 3;
     const spot = { x, y, width, height: 1.3 * size + 3, size, offer, text };
     const reach = middle
       ? Math.max(WINDOW_WIDTH / 2 - width / 3 / this.scale, 32 / this.scale)
       : 0.7;
     if (!this.claim(spot, reach, bold ? 120 : 7)) return;
-    this.copiesOfWord.set(word, [...copies, spot]);
+    this.copiesOfWord.set(text, [...copies, spot]);
     this.wordsOfCell[cell].push(spot);
   }
 

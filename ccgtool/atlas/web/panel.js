@@ -43,7 +43,9 @@ function breakdown() {
       return slice;
     },
   );
-  const caption = leading.slice(0, 3).map((group) => `${groups[group]} ${percent(shares[group])}`);
+  const caption = leading
+    .slice(0, 3)
+    .map((group) => `${groups[group]} (${percent(shares[group])})`);
   return make("div", make("div.stack", ...slices), make("p.note", caption.join(" · ")));
 }
 
