@@ -72,7 +72,7 @@ def has_header(opened: Input, kind: str, wanted: Collection[str]) -> bool:
     if kind not in ("csv", "tsv"):
         return True
     header = delimited.sniff(delimited.first_lines(opened), wanted)[1][0]
-    return len(header) > 1 or names_any(header, wanted)
+    return names_any(header, wanted) or (len(header) > 1 and opened.suffix in (".csv", ".tsv"))
 
 
 def _is_header(rows: list[list[str]], start: list[str], wanted: Collection[str]) -> bool:

@@ -122,7 +122,7 @@ def read_parquet(opened: Input) -> Table:
                 cells = database.execute(query, [str(copy)])
                 rows = (row for some in iter(lambda: cells.fetchmany(256), []) for row in some)
                 yield from batch_rows(names, rows)
-            except (duckdb.Error, UnicodeError) as fault:
+            except (duckdb.Error, RuntimeError, UnicodeError) as fault:
                 raise CcgError(
                     f"{opened.name} is damaged or not Parquet. Save it again."
                 ) from fault

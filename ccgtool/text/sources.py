@@ -17,8 +17,9 @@ from ccgtool.errors import CcgError, UsageError
 from ccgtool.text import count_files, delimited, folders, formats, lines, records, sheets
 from ccgtool.text.columns import Roles, RowFilter, documents_of, text_columns_of, uncounted
 from ccgtool.text.folders import Member
+from ccgtool.text.labels import SideTable
 from ccgtool.text.quantize import read_descriptors
-from ccgtool.text.tables import Columns, Table, plain_name
+from ccgtool.text.tables import Columns, Table
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Reader:
         self.notes: list[str] = []
         self.share_read = 0.0
         self._words = None if reading.vocab is None else _read_list(reading.vocab, reading.encoding)
-        self._side = {} if reading.labels is None else self._read_labels(reading.labels)
+        self._side = None if reading.labels is None else self._read_labels(reading.labels)
 
     def __iter__(self) -> Iterator[Batch]:
         rows, self._n_rows = RowFilter(self.reading.where), 0
@@ -75,12 +76,8 @@ class Reader:
             for batch, share in self._read(source):
                 self.share_read = (index + share) / len(self.inputs)
                 yield batch.take(rows.mask(batch.corpus)) if self.reading.where else batch
-        n_labels = max(map(len, self._side.values()), default=0)
-        if self._side and n_labels != self._n_rows:
-            raise CcgError(
-                f"{self.reading.labels} has {n_labels:,} labels, and {self.name} has "
-                f"{self._n_rows:,} documents. Give one label a line for each document."
-            )
+        if self._side:
+            self._side.check_all_used(self._n_rows, self.name)
         if self._n_rows:
             rows.check_all_found(self.name)
 
@@ -162,34 +159,21 @@ class Reader:
         }
         return readers[kind](opened)
 
-    def _read_labels(self, source: Source) -> Columns:
+    def _read_labels(self, source: Source) -> SideTable:
+        roles = self.reading.roles
         with Input(source, self.reading.encoding) as opened:
-            roles = self.reading.roles
             kind = formats.binary_format(opened) or formats.text_format(opened, roles.wanted, False)
-            is_table = kind in formats.TABLES and formats.has_header(opened, kind, roles.wanted)
-            if not is_table:
-                return {"label": [line.strip() for line in opened.lines()]}
-            batches = list(self._table(opened, kind).batches)
-        sizes = [max(map(len, batch.values())) for batch in batches]
-        return {
-            name: [
-                cell
-                for batch, size in zip(batches, sizes, strict=True)
-                for cell in batch.get(name, [""] * size)
-            ]
-            for name in dict.fromkeys(name for batch in batches for name in batch)
-        } or {"label": []}
+            if kind in formats.TABLES and formats.has_header(opened, kind, roles.wanted):
+                batches = self._table(opened, kind).batches
+            else:
+                batches = [{"label": list(opened.lines())}]
+            return SideTable(batches, opened.name, roles.id or "id")
 
     def _numbered(self, columns: Columns, size: int) -> tuple[Columns, range]:
         """A batch's columns with those of --labels, and its rows' numbers through all inputs."""
-        start, self._n_rows = self._n_rows, self._n_rows + size
-        replaced = set(map(plain_name, self._side))
-        columns = {
-            name: cells for name, cells in columns.items() if plain_name(name) not in replaced
-        }
-        for name, cells in self._side.items():
-            columns[name] = (cells[start : self._n_rows] + [""] * size)[:size]
-        return columns, range(start + 1, self._n_rows + 1)
+        rows = range(self._n_rows + 1, self._n_rows + size + 1)
+        self._n_rows += size
+        return self._side.joined(columns, rows, self.name) if self._side else columns, rows
 
     def _texts(self, table: Table) -> Iterator[Batch]:
         if self._words is not None:

@@ -121,8 +121,9 @@ def _checked_rows(
             continue
         if len(row) != width:
             if len(row) != padded_width or not is_blank(row[width:]):
+                cells = "1 cell" if len(row) == 1 else f"{len(row)} cells"
                 raise CcgError(
-                    f"{name}, line {line:,}, has {len(row)} cells where the header has {width}. "
+                    f"{name}, line {line:,}, has {cells} where the header has {width}. "
                     "Mend that row; a cell that holds the separator needs double quotes."
                 )
             row = row[:width]

@@ -187,6 +187,18 @@ def test_where_keeps_the_row_numbers(tmp_path):
         table(path, roles=roles, where=["split=train,tets"])
 
 
+def test_labels_with_ids_join_by_id(tmp_path):
+    path = written(tmp_path, "a.csv", "id,text\na,salt\nb,oil\nc,rice\n")
+    labels = written(tmp_path, "labels.csv", "ID,label\nc,grain\na,mineral\n")
+    assert [row[:2] for row in table(path, labels=labels)] == [
+        ["a", "mineral"],
+        ["b", ""],
+        ["c", "grain"],
+    ]
+    with pytest.raises(CcgError, match="such as 'z'"):
+        table(path, labels=written(tmp_path, "labels.csv", "id,label\na,x\nb,y\nz,x\n"))
+
+
 @pytest.fixture
 def folder(tmp_path):
     for name, content in {

@@ -56,7 +56,7 @@ def vectorize(
         str | None, _in("Reading", "FILE", "The words of a count file, one a line.")
     ] = None,
     labels: Annotated[
-        str | None, _in("Reading", "FILE", "One label a line, or a table with a row per document.")
+        str | None, _in("Reading", "FILE", "One label a line, or a table joined by id or by row.")
     ] = None,
     strip: Annotated[
         list[str] | None,
