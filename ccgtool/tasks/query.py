@@ -39,21 +39,24 @@ def parse_query(model: Model, text: str) -> Query:
     in_phrases = {part for phrase in phrases for part in phrase.split(" ")}
     if text in known and not vocabulary.stems:  # Other tools' words can hold anything.
         return Query(text, [known[text]], [], [])
-    for typed in _pieces(text, vocabulary):
+    for typed in _pieces(text, tokenizer):
         keys = tokenizer.keys(typed)
         # One known part will do: in unspaced scripts, some pairs only straddle two words.
         if keys and not any(key in known or key in in_phrases for key in keys):
             unknown.append(typed)
-        columns |= {known[key] for key in keys if key in known and key not in in_phrases}
+        keys_known = [key for key in keys if key in known]
+        # A Chinese character adds nothing to a known pair that holds it.
+        in_pairs = {letter for key in keys_known if len(key) > 1 for letter in key}
+        columns |= {known[key] for key in set(keys_known) - in_phrases - in_pairs}
         ignored += [] if keys else [typed]
     if not columns:
         raise unknown_word(model, unknown[0] if unknown else text)
     return Query(text, sorted(columns), ignored, unknown)
 
 
-def _pieces(text: str, vocabulary: Vocabulary) -> list[str]:
+def _pieces(text: str, tokenizer: Tokenizer) -> list[str]:
     """Split at spaces, and at hyphens unless another tool's words may hold them."""
-    return (text.replace("-", " ") if vocabulary.tokenizer else text).split()
+    return (text if tokenizer.spellings else text.replace("-", " ")).split()
 
 
 def unknown_word(model: Model, word: str) -> CcgError:

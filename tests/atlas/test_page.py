@@ -7,6 +7,7 @@ from awkward import COLUMN, NASTY, fit_sheet, has_formula, read_sheet
 from ccgtool.atlas import contents
 from ccgtool.atlas.page import make_map
 from ccgtool.data.files import load
+from ccgtool.tasks.query import parse_query
 from ccgtool.tasks.search import search
 from ccgtool.tasks.windows import explain, main_windows
 
@@ -142,6 +143,26 @@ def test_the_page_finds_the_islands_that_the_command_does(
         assert [island[0] for island in shown] == [island.ids for island in expected], query
         assert [island[1] for island in shown] == pytest.approx([it.share for it in expected])
         assert expected[0].words[0] in shown[0][2][:3]
+
+
+def test_the_page_reads_any_script_as_the_tokenizer_does(ccg, visit, tmp_path):
+    lines = [
+        "考研英语阅读",
+        "英国足球",
+        "हिन्दी भाषा सीखें",
+        "Straße ΟΔΟΣ café",
+        "コーヒーを飲む",
+        "ภาษาไทย",
+    ]
+    (tmp_path / "lines.txt").write_text("\n".join(lines * 3), "utf-8")
+    paths = tmp_path / "model.npz", tmp_path / "corpus.npz"
+    ccg("vectorize", tmp_path / "lines.txt", "--stop-words", "none", "-o", paths[1])
+    ccg("fit", paths[1], "--grid", "8x8", "--window", "2x2", "-o", paths[0])
+    ccg("map", *paths, "-o", tmp_path / "map.html")
+    page, model = visit(tmp_path / "map.html"), load(paths[0])
+    for query in [*lines, "英", "英语足", "STRASSE οδος cafe\u0301"]:
+        type_query(page, query)
+        assert page.evaluate("ccg.currentSearch().keywords") == parse_query(model, query).columns
 
 
 def test_the_search_box_completes_and_corrects(visit, recipe_map):

@@ -32,9 +32,12 @@ function* formsIn(text) {
   for (const match of text.matchAll(WORD)) {
     const letters = match[1] ? [match[1]] : (match[0].match(/\P{M}\p{M}*/gu) ?? []);
     let start = match.index;
-    for (let i = 0; i < Math.max(1, letters.length - 1); start += letters[i++].length) {
-      const word = letters[i] + (letters[i + 1] ?? "");
-      yield { start, end: start + word.length, form: fold(word) };
+    for (const [i, letter] of letters.entries()) {
+      const standsAlone = letters.length === 1 || (letter >= "\u3400" && letter <= "\u9fff");
+      for (const word of [standsAlone && letter, letters[i + 1] && letter + letters[i + 1]]) {
+        if (word) yield { start, end: start + word.length, form: fold(word) };
+      }
+      start += letter.length;
     }
   }
 }
@@ -95,9 +98,10 @@ export function parseQuery(text) {
     if (!keys.length) query.ignored.push(typed);
     else if (!keys.some((key) => columnOfKey.has(key) || inPhrases.has(key)))
       query.unknown.push(typed);
-    for (const key of keys) {
-      const word = columnOfKey.get(key);
-      if (word !== undefined && !inPhrases.has(key)) keywords.add(word);
+    const known = keys.filter((key) => columnOfKey.has(key));
+    for (const key of known) {
+      const isInPair = key.length === 1 && known.some((it) => it !== key && it.includes(key));
+      if (!isInPair && !inPhrases.has(key)) keywords.add(columnOfKey.get(key) ?? -1);
     }
   }
   return { ...query, keywords: [...keywords].sort((a, b) => a - b) };
