@@ -64,7 +64,7 @@ def in_stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iter
     try:
         for item in items:
             running.append(_pool(count).submit(function, item))
-            if len(running) > count:
+            if len(running) > count + 1:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()

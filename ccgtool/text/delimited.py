@@ -52,7 +52,9 @@ class Dialect:
 
 def first_lines(opened: Input) -> list[str]:
     """About a megabyte of lines, and at least a few."""
-    return next(batched(opened.lines(ends=True), lambda line: min(4 * len(line), BLOCK_BYTES)), [])
+    return next(
+        batched(opened.lines(ends=True), lambda line: min(8 * len(line), 2 * BLOCK_BYTES)), []
+    )
 
 
 def sniff(lines: list[str], wanted: Collection[str]) -> tuple[Dialect, list[list[str]]]:

@@ -12,7 +12,7 @@ Item = TypeVar("Item")
 Columns = dict[str, list[str]]
 NumberedRow = tuple[int, list[str]]  # With its line in the file.
 
-BATCH_CHARACTERS, BATCH_ROWS = 4_000_000, 20_000
+BATCH_CHARACTERS, BATCH_ROWS = 8_000_000, 20_000
 SAMPLE_ROWS = 200
 _MOST_TITLE_ROWS = 30
 _TOTALS = ("total", "totals", "grandtotal", "sum", "summe", "gesamt")
