@@ -14,7 +14,7 @@ from ccgtool.tasks.classify.calibration import Calibration
 from ccgtool.tasks.classify.labels import enough_held_out
 from ccgtool.tasks.classify.svm import LOSSES, KernelMachine, LinearMachine
 from ccgtool.tasks.classify.views import Encoder, View, encoded, encoders_of, has_words
-from ccgtool.tasks.features import Matrix, products
+from ccgtool.tasks.features import Matrix, products, squared_lengths
 
 Fit = Callable[[Sequence[Matrix], np.ndarray, np.ndarray, int], LinearMachine | KernelMachine]
 
@@ -48,7 +48,8 @@ class Svm:
             remedy = "Give 'ccg classify' the embedding or corpus instead, which needs far less."
             require_memory(needed, f"Learning from a kernel of {len(rows):,} documents", remedy)
             inputs = _as_kernels(encoders, inputs, trained_on)
-        start, are_kernels = _first_strengths(views), trained_on is not None
+        are_kernels = trained_on is not None
+        start = _first_strengths(views, inputs, are_kernels)
         best = _tune(inputs, are_kernels, start, codes, n_classes, random)
         machine = best.fit(inputs, best.strengths, codes, n_classes)
         return cls(encoders, machine, best.calibration, trained_on)
@@ -61,11 +62,23 @@ class Svm:
         return self.calibration.probabilities(self.machine.scores(inputs))
 
 
-def _first_strengths(views: Sequence[View]) -> np.ndarray:
-    """Where the search starts: words at 1/2, and the rest share 1/4 beside words or else 1."""
+def _first_strengths(
+    views: Sequence[View], inputs: Sequence[Matrix], are_kernels: bool
+) -> np.ndarray:
+    """Where the search starts: words at 1/2, and the rest share 1/6 beside words or else 1.
+
+    These are for a typical document at distance 1 from the others' mean. A mean would not do for
+    typical: in raw counts, one huge document can outweigh all the rest.
+    """
     of_words = np.array([has_words([view]) for view in views])
-    rest = (0.25 if of_words.any() else 1) / max(1, np.count_nonzero(~of_words))
-    return np.where(of_words, 0.5, rest)
+    rest = (1 / 6 if of_words.any() else 1) / max(1, np.count_nonzero(~of_words))
+    squares = [
+        matrix.diagonal() - 2 * matrix.mean(axis=1) + matrix.mean()
+        if are_kernels
+        else squared_lengths(matrix)
+        for matrix in inputs
+    ]
+    return np.where(of_words, 0.5, rest) / np.maximum(np.median(squares, axis=1), 1e-6)
 
 
 def _as_kernels(

@@ -62,7 +62,7 @@ class LinearMachine:
         n_classes: int,
         loss: str = "squared_hinge",
     ) -> LinearMachine:
-        from scipy.sparse import csr_array, hstack
+        from scipy.sparse import hstack
         from sklearn.svm import LinearSVC
 
         roots, present = np.sqrt(strengths), np.unique(codes)
@@ -75,7 +75,7 @@ class LinearMachine:
             if all(isinstance(matrix, np.ndarray) for matrix in scaled):
                 joined = np.hstack(scaled)
             else:
-                joined = hstack([_sparse(matrix, csr_array) for matrix in scaled], format="csr")
+                joined = hstack(list(map(_sparse, scaled)), format="csr")
             del scaled
             # 0.1 is liblinear's own tolerance for this solver.
             machine = LinearSVC(
@@ -94,8 +94,10 @@ class LinearMachine:
         return sum(matrix @ weights for matrix, weights in pairs) + self.offsets
 
 
-def _sparse(matrix: Matrix, csr_array: Any) -> Matrix:
+def _sparse(matrix: Matrix) -> Matrix:
     """Dense rows as full sparse ones, without SciPy's slow search for zeros."""
+    from scipy.sparse import csr_array
+
     if not isinstance(matrix, np.ndarray):
         return matrix
     height, width = matrix.shape
@@ -119,7 +121,9 @@ class KernelMachine:
     ) -> KernelMachine:
         from sklearn.svm import SVC
 
-        machine = SVC(kernel="precomputed", decision_function_shape="ovo", max_iter=10**6)
+        machine = SVC(
+            C=LOSSES["hinge"], kernel="precomputed", decision_function_shape="ovo", max_iter=10**6
+        )
         if len(present := np.unique(codes)) > 1:
             solved(lambda: machine.fit(_blend(inputs, strengths), codes))
         return cls(machine, strengths, present, n_classes)
