@@ -68,7 +68,7 @@ def measure(source, most, parts, folder):
     documents = prepare(source, most, corpus)
     ccg("fit", corpus, "--ensemble", 4, "-o", model)
     ccg("embed", model, corpus, "-o", embedding)
-    figures, folds = [], 10 if len(documents) < 5000 else 5
+    figures, folds = [], 10 if len(documents) < 4000 else 5
     if "few" in parts:
         blends = ([embedding, corpus], [embedding], [corpus])
         figures += [accuracy(*files, "--per-class", 10, "--repeats", 20) for files in blends]
@@ -81,7 +81,7 @@ def measure(source, most, parts, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("corpora", nargs="*", default=CORPORA)
-    parser.add_argument("--most", type=int, default=10_000, help="rows taken of a larger corpus")
+    parser.add_argument("--most", type=int, default=5000, help="rows taken of a larger corpus")
     parser.add_argument("--only", choices=list(COLUMNS))
     asked = parser.parse_args()
     if "CCG_DATA" not in os.environ:

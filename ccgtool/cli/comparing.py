@@ -6,10 +6,17 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Annotated, Any, Literal
 
-from typer import Option
+from typer import Argument, Option
 
 from ccgtool.cli.output import Table, report, save_report
 
+Files = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="FILE...",
+        help="Embeddings, corpora or kernels of the same documents; else standard input.",
+    ),
+]
 Similarity = Annotated[
     Literal["hellinger", "linear", "intersection", "centred"],
     Option(

@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Option
 
 from ccgtool.cli import comparing, options
 from ccgtool.cli.destinations import check_report_destination
@@ -12,13 +12,7 @@ _MEASURE, _LABEL, _HOW = "Measure", "Label", "How to learn"
 
 
 def classify(
-    files: Annotated[
-        list[str] | None,
-        Argument(
-            metavar="FILE...",
-            help="Embeddings, corpora or kernels of the same documents; else standard input.",
-        ),
-    ] = None,
+    files: comparing.Files = None,
     folds: Annotated[
         int | None,
         Option(

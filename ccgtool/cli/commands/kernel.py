@@ -1,19 +1,13 @@
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 from ccgtool.cli import comparing, messages, options
 from ccgtool.cli.destinations import archive_destination, written
 
 
 def kernel(
-    files: Annotated[
-        list[str] | None,
-        Argument(
-            metavar="FILE...",
-            help="Embeddings, corpora or kernels of the same documents; else standard input.",
-        ),
-    ] = None,
+    files: comparing.Files = None,
     similarity: comparing.Similarity = "hellinger",
     of: comparing.Of = "cells",
     weighting: comparing.Weighting = "log",

@@ -71,7 +71,7 @@ def _first_strengths(
     typical: in raw counts, one huge document can outweigh all the rest.
     """
     of_words = np.array([has_words([view]) for view in views])
-    rest = (1 / 6 if of_words.any() else 1) / max(1, np.count_nonzero(~of_words))
+    rest = (1 / 6 if of_words.any() else 1) / max(1, int((~of_words).sum()))
     squares = [
         matrix.diagonal() - 2 * matrix.mean(axis=1) + matrix.mean()
         if are_kernels
