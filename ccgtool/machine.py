@@ -73,6 +73,16 @@ def in_stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iter
         raise
 
 
+def keep_freed_memory() -> None:
+    """Have glibc reuse large blocks. Paging in fresh ones at every step is a tenth of a fit."""
+    import ctypes
+
+    if set_option := getattr(ctypes.CDLL(None), "mallopt", None):
+        trim_threshold, mmap_threshold = -1, -3
+        set_option(trim_threshold, 256 << 20)
+        set_option(mmap_threshold, 32 << 20)
+
+
 def memory_bytes() -> int:
     """The least of physical memory, the container's limit and the process's limit."""
     import resource

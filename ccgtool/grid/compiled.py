@@ -11,10 +11,10 @@ import os
 import struct
 import threading
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import fields, is_dataclass
-from functools import cache
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import llvmlite
 import llvmlite.binding as llvm
@@ -26,40 +26,37 @@ from ccgtool.errors import CcgError
 ENTRY = "ccg_entry"
 _HERE = Path(__file__).parent
 _loading = threading.Lock()
+_records: WeakKeyDictionary[Any, tuple[Hashable, bytes]] = WeakKeyDictionary()
 _loaded: dict[Hashable, tuple[Callable[[bytes], None], object]] = {}
 
 
 def run_loop(name: str, *arguments: Any) -> None:
-    """Call a loop on contiguous arrays, ints, floats, and dataclasses of those.
+    """Call a loop on contiguous arrays, ints, floats, and frozen dataclasses of those.
 
     Arrays arrive as bare pointers, so the caller answers for their sizes.
     """
-    words: list[int | float] = []
-    key = (name, tuple(_flatten(argument, words) for argument in arguments))
-    if key not in _loaded:
+    signature, words = zip(*map(_packed, arguments), strict=True)
+    if (name, signature) not in _loaded:
         with _loading:
-            _loaded[key] = _loaded.get(key) or _load(*key)
-    layout = "".join("d" if isinstance(word, float) else "q" for word in words)
-    _loaded[key][0](struct.pack(layout, *words))
+            _loaded[name, signature] = _loaded.get((name, signature)) or _load(name, signature)
+    _loaded[name, signature][0](b"".join(words))
 
 
-@cache
-def _field_names(kind: type) -> tuple[str, ...]:
-    return tuple(field.name for field in fields(kind))
-
-
-def _flatten(value: Any, words: list[int | float]) -> Hashable:
-    """Append the value as 8-byte words, and describe its type."""
+def _packed(value: Any) -> tuple[Hashable, bytes]:
+    """A description of the value's type, and the value as 8-byte words."""
     if isinstance(value, np.ndarray):
         if not value.flags.c_contiguous:
             raise ValueError("compiled loops take contiguous arrays")
-        words.append(value.ctypes.data)
-        return value.dtype.str
-    if is_dataclass(value):
-        names = _field_names(type(value))  # type: ignore[arg-type]
-        return tuple((name, _flatten(getattr(value, name), words)) for name in names)
-    words.append(float(value) if isinstance(value, float | np.floating) else int(value))
-    return type(words[-1]).__name__
+        return value.dtype.str, struct.pack("Q", value.ctypes.data)
+    if isinstance(value, float | np.floating):
+        return "float", struct.pack("d", value)
+    if isinstance(value, int | np.integer):
+        return "int", struct.pack("q", value)
+    if (known := _records.get(value)) is None:
+        names = [field.name for field in fields(value)]
+        kinds, words = zip(*(_packed(getattr(value, name)) for name in names), strict=True)
+        known = _records[value] = tuple(zip(names, kinds, strict=True)), b"".join(words)
+    return known
 
 
 def target_machine() -> llvm.TargetMachine:

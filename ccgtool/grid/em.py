@@ -56,6 +56,7 @@ class Step:
     rounding: Rounding
     boost: np.ndarray | float = 1.0  # See Windows.of.
     start: np.ndarray | float = 1.0
+    faint: float = 0.0
 
     def __call__(
         self, batch: Rows, blend: Blend = expected_only, theta: Rows | None = None
@@ -63,7 +64,7 @@ class Step:
         """Infer θ (Eq. 10 and 5), from `theta` if given; then the expected counts (Eq. 8 and 6)."""
         grid, torus = self.grid, self.torus
         frequencies, word_totals = tally(batch)
-        windows = Windows.of(grid, torus, frequencies > 0, self.boost, self.start)
+        windows = Windows.of(grid, torus, frequencies > 0, self.boost, self.start, self.faint)
         placement = place(batch, windows, self.kind, self.plan, theta)
         stencil, shares = cells_stencil(torus), np.full(len(batch), 1 / torus.area)
         if self.kind == "cg":
@@ -82,7 +83,7 @@ class Step:
             per_count=padded(self.boost / grid.totals, torus.size),
             per_total=padded(1 / grid.totals, torus.size),
             retained=retained.astype(np.float32),
-            fresh=fresh.astype(np.float32),
+            fresh=(fresh * word_totals).astype(np.float32),
             rounding=self.rounding,
         )
         strips, old = usage.stops - usage.starts, grid.counts.lengths

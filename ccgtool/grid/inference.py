@@ -22,7 +22,7 @@ from ccgtool.grid.strips import (
 from ccgtool.grid.windows import Windows
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Plan:
     """How much inference to do. Screening picks the strips to keep; the steps run on those."""
 
@@ -35,7 +35,8 @@ class Plan:
     most_words: float = np.inf  # Tempers the plain grid: longer documents count as this long.
 
     def within(self, windows: Windows) -> Plan:
-        return replace(self, keep=min(-(-self.keep // UNROLL) * UNROLL, windows.n_strips))
+        keep = min(-(-self.keep // UNROLL) * UNROLL, windows.n_strips)
+        return replace(self, keep=keep, most_words=float(self.most_words))
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core.cgutils import get_or_insert_function
+from numba.core.cgutils import get_or_insert_function, global_constant
 from numba.extending import intrinsic, models, overload, register_model
 
 from ccgtool.grid.strips import LANES
@@ -37,7 +37,12 @@ def _instruction(signature: Any) -> Callable[[Callable[..., Any]], Any]:
 
     def define(emit: Callable[..., Any]) -> Any:
         typed = signature, lambda _context, builder, _signature, values: emit(builder, *values)
-        by_arity = [lambda _, a: typed, lambda _, a, b: typed, lambda _, a, b, c: typed]
+        by_arity = [
+            lambda _, a: typed,
+            lambda _, a, b: typed,
+            lambda _, a, b, c: typed,
+            lambda _, a, b, c, d: typed,
+        ]
         return intrinsic(by_arity[len(signature.args) - 1])
 
     return define
@@ -115,6 +120,31 @@ def above(builder: Any, value: Any, floor: Any) -> Any:
     """One bit for each lane that is above its floor."""
     bits = builder.bitcast(builder.fcmp_ordered(">", value, floor), ir.IntType(LANES))
     return builder.zext(bits, _INT)
+
+
+@_instruction(types.int64(types.CPointer(types.int32), _FLOATS, types.int64, _lanes))
+def compact(builder: Any, cells: Any, floats: Any, first_cell: Any, value: Any) -> Any:
+    """Store the positive lanes side by side, with their cell numbers, and return how many.
+
+    It writes all LANES places, and has no branch: a table gives the order for each pattern.
+    """
+    ints, octets = (ir.VectorType(ir.IntType(bits), LANES) for bits in (32, 8))
+    orders = [
+        sorted(range(LANES), key=lambda lane: ~mask >> lane & 1) for mask in range(1 << LANES)
+    ]
+    content = ir.Constant.literal_array([octets(order) for order in orders])
+    table = global_constant(builder, "orders", content)
+    positive = builder.fcmp_ordered(">", value, _VECTOR(None))
+    mask = builder.zext(builder.bitcast(positive, ir.IntType(LANES)), _INT)
+    order = builder.zext(builder.load(builder.gep(table, [_INT(0), mask])), ints)
+    packed, firsts = _VECTOR(None), ints(None)
+    for lane in map(_INT, range(LANES)):
+        chosen = builder.extract_element(value, builder.extract_element(order, lane))
+        packed = builder.insert_element(packed, chosen, lane)
+        firsts = builder.insert_element(firsts, builder.trunc(first_cell, ints.element), lane)
+    builder.store(packed, builder.bitcast(floats, _VECTOR.as_pointer()), align=4)
+    builder.store(builder.add(order, firsts), builder.bitcast(cells, ints.as_pointer()), align=4)
+    return builder.ctpop(mask)
 
 
 def _define_operator(function: Any, name: str) -> None:

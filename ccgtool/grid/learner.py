@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from ccgtool.grid.inference import Plan
 
 COARSENESS = 0.07  # A word's quantum is this times the square root of its mass.
 LEAST_EVIDENCE = 5  # Earlier occurrences of a word that a new batch never outweighs.
+FAINT = 1.0  # Inference ignores a lift up to this.
 PATCH_AREA, PATCH_WEIGHT = 0.01, 0.35  # See _common_ground.
 
 
@@ -69,7 +71,9 @@ class Learner:
             np.zeros_like(totals) if alpha is None else alpha,
         )
         rounding = self.rounding(self.torus, rng)
-        return Step(grid, self.torus, kind, plan, rounding, boost, _common_ground(self.torus))
+        return Step(
+            grid, self.torus, kind, plan, rounding, boost, _common_ground(self.torus), FAINT
+        )
 
     def after_batch(self, step: Step, batch: Rows, rate: float) -> tuple[Learner, Outcome]:
         """Stepwise EM, with a rate for each word.
@@ -99,6 +103,7 @@ def random_counts(n_cells: int, mass: np.ndarray, rng: np.random.Generator) -> R
     return Rows(offsets(used * n_cells), cells, shares.ravel(), n_cells)
 
 
+@lru_cache(4)
 def _common_ground(torus: Torus) -> np.ndarray:
     """θ before inference: flat, with extra weight on one small patch.
 

@@ -13,6 +13,7 @@ from numba import float32, njit
 from ccgtool.grid.lanes import (
     above,
     advance,
+    compact,
     fill,
     larger,
     largest,
@@ -59,13 +60,9 @@ def _prefetch_row(strips: Record, row: int) -> None:
 
 
 @loop
-def _emit(out: Record, end: int, place: int, dense: Array, strip: int) -> int:
-    """Append the positive lanes of one strip to sparse rows, as the cells at `place`."""
-    for lane in range(LANES):
-        value = dense[strip * LANES + lane]
-        out.indices[end], out.data[end] = place * LANES + lane, value
-        end += value > 0
-    return end
+def _emit(out: Record, end: int, strip: int, value: Any) -> int:
+    """Append the positive lanes of one strip to sparse rows."""
+    return end + compact(advance(out.indices, end), advance(out.data, end), strip * LANES, value)
 
 
 @loop
@@ -78,11 +75,9 @@ def _flush(out: Record, row: int, dense: Array, word: int, rounding: Record, tot
     end = out.indptr[row]
     for strip in range(rounding.n_strips):
         counts, bar = load(dense, strip), load(rounding.bars, phase + strip) * quantum
-        if above(counts, bar):
-            kept = where_above(counts, bar, larger(counts, quantum))
-            store(dense, strip, kept)
-            store(totals, strip, load(totals, strip) + kept)
-            end = _emit(out, end, strip, dense, strip)
+        kept = where_above(counts, bar, larger(counts, quantum))
+        store(totals, strip, load(totals, strip) + kept)
+        end = _emit(out, end, strip, kept)
         store(dense, strip, fill(ZERO))
     out.indptr[row + 1] = end
 
@@ -156,18 +151,20 @@ def spread_to_strips(
                 _add_stencil(dense, stencil, source, rows.data[entry] * scales.sources[source])
             scale = fill(scales.rows[row])
             for strip in range(stencil.n_strips):
-                value = load(dense, strip)
+                value = load(dense, strip) * load(scales.targets, strip) * scale
                 store(dense, strip, fill(ZERO))
-                store(out.values, end, value * load(scales.targets, strip) * scale)
+                store(out.values, end, value)
                 out.places[end] = strip
-                end += above(value, fill(ZERO)) > 0
+                end += above(value, fill(scales.faint)) > 0
             # At least one strip of zeros closes the row; the index points to it for absent strips.
             blank = end - first
             for _ in range(UNROLL - blank % UNROLL):
                 store(out.values, end, fill(ZERO))
                 out.places[end] = stencil.n_strips - 1
                 end += 1
-            if index.width:
+            if index.width and not blank:
+                index.rows[row] = 0
+            elif index.width:
                 at = index.rows[row] * index.width
                 for strip in range(index.width):
                     index.slots[at + strip], index.means[at + strip] = blank, ZERO
@@ -289,8 +286,7 @@ def _screen(words: Array, counts: Array, n_words: int, index: Record, work: Reco
             prefetch(index.means, work.firsts[word] + slot)
     for slot in range(width):
         store(work.theta, slot, fill(ONE))
-    for _ in range(2):
-        _step(counts, n_words, index.means, width, index.level, work.zeros, False, work)
+    _step(counts, n_words, index.means, width, index.level, work.zeros, False, work)
     for slot in range(width):
         store(work.scores, slot, load(work.theta, slot))
 
@@ -373,7 +369,7 @@ def _emit_theta(keep: int, quantum: float, work: Record, out: Record, row: int) 
         mass += load(work.theta, slot)
     for slot in range(keep):
         store(work.theta, slot, load(work.theta, slot) / fill(total(mass)))
-        end = _emit(out, end, work.chosen[slot], work.theta, slot)
+        end = _emit(out, end, work.chosen[slot], load(work.theta, slot))
     out.indptr[row + 1] = end
 
 
@@ -501,11 +497,17 @@ def update_counts(
         if step.by_window:
             _share_among_cells(word, step.lift, step.stencil, gain, dense)
         _scatter(dense, old, word)
-        fresh, retained = fill(step.fresh[word]), fill(step.retained[word])
-        per_background = fill(ONE / step.background[word])
+        per_background, expected = fill(ONE / step.background[word]), fill(ZERO)
         for strip in range(n_strips):
-            counts = load(dense, strip)
-            pi = counts * per_background * load(step.per_count, strip) + load(step.per_total, strip)
-            store(dense, strip, retained * counts + fresh * pi * load(gain, strip))
+            pi = load(dense, strip) * per_background * load(step.per_count, strip)
+            store(gain, strip, load(gain, strip) * (pi + load(step.per_total, strip)))
+            expected += load(gain, strip)
+        # Scaling to the word's known total makes up for what inference left out as too faint.
+        fresh, retained = (
+            fill(step.fresh[word] / max(total(expected), TINY)),
+            fill(step.retained[word]),
+        )
+        for strip in range(n_strips):
+            store(dense, strip, retained * load(dense, strip) + fresh * load(gain, strip))
             store(gain, strip, fill(ZERO))
         _flush(out, word - start, dense, word, step.rounding, totals)

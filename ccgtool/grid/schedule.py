@@ -55,36 +55,60 @@ def ladder(torus: Torus) -> list[Torus]:
     return rungs
 
 
+def _plan(length: float, keep: int, most_words: float) -> Plan:
+    """For documents of `length` distinct words. Short ones cannot support a sharp θ.
+
+    `most_words` rises from stage to stage, which anneals the plain grid. Untempered, its posterior
+    hardens at once and EM sticks.
+    """
+    steps = min(max(round(0.72 * sqrt(length)), 3), 7)
+    return Plan(steps, steps - 1, keep, quantum=0.005, wants_ratios=True, most_words=most_words)
+
+
+def final_sweeps(torus: Torus, count: int, length: float) -> Stage:
+    return Stage(torus, count, _plan(length, 16 if torus.area == 1 else 12, 40))
+
+
 def schedule(torus: Torus, n_documents: int, n_entries: int, effort: str) -> list[Stage]:
     """The stages for a corpus with `n_entries` non-zero counts.
 
-    Batches find the layout on coarse grids, at a cost that does not grow with the corpus. Sweeps
-    then see every document at least once, and a small corpus gets several.
+    Batches find the layout on coarse grids, at a cost that soon stops growing with the corpus. A
+    sweep then sees every document. On the full grid a small corpus gets more sweeps, and a large
+    one gets batches, because only its common words have the evidence for finer detail.
     """
     scale, length = EFFORTS[effort], n_entries / n_documents
-    # A short document has too few words to support a sharp θ.
-    steps = min(max(round(0.72 * sqrt(length)), 3), 7)
+    growth = min(max(sqrt(n_entries / 2e6), 1), 2)
 
-    def plan(keep: int, most_words: float) -> Plan:
-        # The plain grid is annealed: untempered, its posterior hardens at once and EM sticks.
-        return Plan(steps, steps - 1, keep, quantum=0.005, wants_ratios=True, most_words=most_words)
-
-    def batches(rung: Torus, count: int, plan: Plan, entries: float, n_words: int | None) -> Stage:
-        size = min(n_documents, max(256, round(entries / max(length, 20))))
+    def batches(
+        rung: Torus,
+        count: float,
+        plan: Plan,
+        entries: float,
+        n_words: int | None,
+        rate: float = RATE,
+    ) -> Stage:
+        size = min(n_documents, max(256, round(growth * entries / max(length, 20))))
         return Stage(
-            rung, ceil(count * scale), plan, size, RATE + (1 - RATE) * size / n_documents, n_words
+            rung, ceil(count * scale), plan, size, rate + (1 - RATE) * size / n_documents, n_words
         )
 
     first, *others = rungs = ladder(torus) + [torus] * (torus.area == 1)
-    stages = [batches(first, 20, plan(16, 10), 45_000, 3500)]
-    for rung in others:
-        entries, keep = 13_000 * sqrt(rung.capacity), 16 if rung.area == 1 else 8
-        stages.append(
-            batches(rung, 14, plan(keep, 15), entries, None if rung is rungs[-1] else 10_000)
-        )
-    sweeps = min(1.5e6 / n_entries, 12) * scale
-    return [
-        *stages,
-        Stage(rungs[-1], int(sweeps / 3), plan(12, 25)),
-        Stage(torus, ceil(sweeps * 2 / 3), plan(12, 40)),
+    stages = [
+        batches(first, 20 * sqrt(growth), _plan(length, 16, 10), 45_000, round(3500 * sqrt(growth)))
     ]
+    for rung in others:
+        plan, n_words = (
+            _plan(length, 16 if rung.area == 1 else 8, 15),
+            None if rung is rungs[-1] else 10_000,
+        )
+        stages.append(batches(rung, 14, plan, 13_000 * sqrt(rung.capacity), n_words))
+    sweeps = min(1.5e6 / n_entries, 12) * scale
+    stages.append(Stage(rungs[-1], max(int(sweeps / 3), 1), _plan(length, 12, 25)))
+    last = final_sweeps(torus, int(sweeps * 2 / 3), length)
+    if last.steps:
+        return [*stages, last]
+    return (
+        stages
+        if torus == rungs[-1]
+        else [*stages, batches(torus, 1, last.plan, 400_000, 4000, 0.25)]
+    )

@@ -75,7 +75,9 @@ class Stencil:
         strips, lanes = np.divmod(np.sort(targets, axis=1), LANES)
         slots = np.cumsum(np.diff(strips, axis=1, prepend=strips[:, :1]) > 0, axis=1)
         shape, n_strips = (len(targets), int(slots.max()) + 1), count_strips(width)
-        places, masks = np.full(shape, n_strips - 1, np.int32), np.zeros(shape, np.uint8)
+        # Spare places add nothing. They all differ, or each would wait for the one before.
+        places = (np.arange(shape[0] * shape[1]).reshape(shape) % n_strips).astype(np.int32)
+        masks = np.zeros(shape, np.uint8)
         sources = np.arange(len(targets))
         for column in range(targets.shape[1]):
             places[sources, slots[:, column]] = strips[:, column]

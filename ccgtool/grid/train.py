@@ -16,11 +16,11 @@ from ccgtool.grid.exact import exact_steps
 from ccgtool.grid.inference import Plan
 from ccgtool.grid.learner import Learner, random_counts
 from ccgtool.grid.priors import learned_alpha
-from ccgtool.grid.schedule import EFFORTS, Stage, schedule
+from ccgtool.grid.schedule import EFFORTS, Stage, final_sweeps, schedule
 from ccgtool.grid.sweeps import Source, sweep
 
 # Steps at normal effort.
-EXACT_STEPS, ONTO_STEPS, CONTINUING_STEPS = 100, 8, 3
+EXACT_STEPS, ONTO_STEPS, CONTINUING_STEPS = 100, 8, 4
 ALPHA_DOCUMENTS = 4000
 
 
@@ -34,7 +34,7 @@ class Record:
 
 
 Observer = Callable[[Record], None]
-Fitted = tuple[Grid, float]  # With its last log-likelihood.
+Fitted = tuple[Grid, float]  # With its log-likelihood when it last saw the whole corpus.
 
 
 @dataclass(eq=False)
@@ -49,7 +49,7 @@ class Training:
     observe: Observer
 
     def afresh(self) -> Fitted:
-        stages = self._schedule()
+        stages = schedule(self.torus, self.source.n_documents, self.source.n_entries, self.effort)
         first = stages[0].torus
         mass = self.source.mass * self._wanted(stages[0])
         start = random_counts(first.size, mass, self.rng)
@@ -58,8 +58,11 @@ class Training:
     def continuing(self, earlier: Grid) -> Fitted:
         """The earlier counts stay in every step, as if their documents were still there."""
         base = self._with_new_words(earlier.counts).scaled(1 / self._burstiness())
-        mass, last = self.source.mass + base.row_sums(), self._schedule()[-1]
-        stage = replace(last, steps=max(last.steps, self._steps(CONTINUING_STEPS)))
+        mass, length = (
+            self.source.mass + base.row_sums(),
+            self.source.n_entries / self.source.n_documents,
+        )
+        stage = final_sweeps(self.torus, self._steps(CONTINUING_STEPS), length)
         return self._run(Learner.of(self.torus, base, mass, self._smoothing(mass)), [stage], base)
 
     def onto(self, theta: Rows) -> Fitted:
@@ -107,7 +110,9 @@ class Training:
             if stage is not previous:
                 wanted, previous = self._wanted(stage), stage
                 if base is None:
-                    learner = learner.moved_to(stage.torus, self.source.mass * wanted, self.rng)
+                    learner = learner.moved_to(
+                        stage.torus, np.maximum(self.source.mass * wanted, learner.mass), self.rng
+                    )
                 if stage is stages[-1]:
                     alpha = (
                         self._fixed_alpha()
@@ -122,9 +127,10 @@ class Training:
                 likelihood = outcome.log_likelihood / max(outcome.word_totals.sum(), 1e-30)
             else:
                 counts, likelihood = sweep(step, self.source, base)
-                learner = replace(learner, counts=counts)
+                overall = likelihood
+                learner = replace(learner, counts=counts, memory=learner.mass)
             self.observe(Record(float(cost / costs[-1]), stage.torus, likelihood))
-        return self._finished(learner, alpha), likelihood
+        return self._finished(learner, alpha), overall
 
     def _finished(self, learner: Learner, alpha: np.ndarray | None = None) -> Grid:
         """Damped counts placed the words; their raw totals now say how much of π each gets."""
@@ -142,10 +148,7 @@ class Training:
     @staticmethod
     def _smoothing(mass: np.ndarray) -> float:
         """Far more than the finished grid keeps, so that no rare word settles too early."""
-        return min(1.4 * float(mass[mass > 0].mean()), 100)
-
-    def _schedule(self) -> list[Stage]:
-        return schedule(self.torus, self.source.n_documents, self.source.n_entries, self.effort)
+        return min(1.4 * float(mass[mass > 0].mean()), 150)
 
     def _steps(self, usual: int) -> int:
         return ceil(usual * EFFORTS[self.effort])

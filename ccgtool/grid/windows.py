@@ -52,11 +52,13 @@ class Index:
     def of(cls, wanted: np.ndarray, level: np.ndarray) -> Index:
         by_strip = level.reshape(-1, LANES).sum(axis=1)
         width = -(-len(by_strip) // (LANES * UNROLL)) * LANES * UNROLL
-        size = int(np.count_nonzero(wanted)) * width
+        size = (int(np.count_nonzero(wanted)) + 1) * width
+        slots, means = np.empty(size, np.uint16), aligned(size // LANES)
+        slots[:width], means[:width] = 0, 0  # Row 0 serves every word that has no lift.
         return cls(
-            np.cumsum(wanted) - 1,
-            np.empty(size, np.uint16),
-            aligned(size // LANES),
+            np.cumsum(wanted),
+            slots,
+            means,
             level / np.maximum(by_strip, 1e-30).repeat(LANES),
             padded(by_strip, len(by_strip)),
             width,
@@ -71,6 +73,7 @@ class _Scales:
     rows: np.ndarray
     sources: np.ndarray
     targets: np.ndarray
+    faint: float
 
 
 def spread(
@@ -80,12 +83,17 @@ def spread(
     source_scales: np.ndarray | float = 1.0,
     target_scales: np.ndarray | float = 1.0,
     index: Index = _NO_INDEX,
+    faint: float = 0.0,
 ) -> Strips:
-    """diag(row_scales) · rows · diag(source_scales) · stencil · diag(target_scales)."""
+    """diag(row_scales) · rows · diag(source_scales) · stencil · diag(target_scales).
+
+    Strips with no value above `faint` are left out.
+    """
     scales = _Scales(
         row_scales.astype(np.float32),
         padded(source_scales, rows.width),
         padded(target_scales, rows.width),
+        float(faint),
     )
     wanted = scales.rows > 0
     additions = rows.lengths * stencil.depth
@@ -116,7 +124,7 @@ class Windows:
     @classmethod
     def of(
         cls, grid: Grid, torus: Torus, wanted: np.ndarray, boost: np.ndarray | float = 1.0,
-        start: np.ndarray | float = 1.0,
+        start: np.ndarray | float = 1.0, faint: float = 0.0,
     ) -> Windows:  # fmt: skip
         """For the words in the mask `wanted`; no other may be looked up.
 
@@ -126,7 +134,7 @@ class Windows:
         level, start = padded(per_total[torus.cells_of].mean(axis=1), size), padded(start, size)
         index, stencil = Index.of(wanted, level), positions_stencil(torus)
         scales = wanted / grid.background, boost * per_total / torus.area, 1 / level[:size]
-        lift = spread(grid.counts, stencil, *scales, index)
+        lift = spread(grid.counts, stencil, *scales, index, faint)
         return cls(lift, index, level, padded(grid.alpha, size), start, size, stencil.n_strips)
 
     def logarithms(self) -> Windows:

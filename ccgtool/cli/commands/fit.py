@@ -96,6 +96,7 @@ def fit(
     from ccgtool.data.files import load_corpora, load_embedding, load_model, save
     from ccgtool.data.torus import parse_shape
     from ccgtool.grid.train import Record
+    from ccgtool.machine import keep_freed_memory
     from ccgtool.tasks import fit as task
     from ccgtool.tasks.fit_settings import FitSettings
 
@@ -118,6 +119,7 @@ def fit(
     inputs = [*(corpora or ["-"]), init, onto]
     tag = f"{grid}-{window}.model" if grid and window else "model"
     destination = archive_destination(output, inputs, tag)
+    keep_freed_memory()
     corpus = load_corpora(corpora or ["-"])
     with connect(cluster) as runner, progress("Fitting") as update:
 
