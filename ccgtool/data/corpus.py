@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import reprlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, reduce
@@ -73,6 +74,10 @@ class Corpus:
 
     def __len__(self) -> int:
         return len(self.counts)
+
+    def __repr__(self) -> str:
+        columns = f", with columns {reprlib.repr(list(self.columns))}" if self.columns else ""
+        return f"<Corpus of {len(self):,} documents and {self.vocabulary.size:,} words{columns}>"
 
     @property
     def texts(self) -> list[str] | None:

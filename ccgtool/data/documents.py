@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import reprlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -41,6 +42,9 @@ class Documents:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def __repr__(self) -> str:
+        return f"<Documents: ids {reprlib.repr(self.ids)}, labels {reprlib.repr(self.labels)}>"
 
     def take(self, rows: Selection) -> Documents:
         return Documents(pick(self.ids, rows), pick(self.labels, rows), self.own_ids)

@@ -29,6 +29,10 @@ class Embedding:
     def __len__(self) -> int:
         return len(self.theta)
 
+    def __repr__(self) -> str:
+        grids = f"{self.n_grids} grids" if self.n_grids > 1 else "grid"
+        return f"<Embedding of {len(self):,} documents on {grids} {self.torus}>"
+
     @property
     def n_grids(self) -> int:
         return self.theta.width // self.torus.size

@@ -22,6 +22,10 @@ class Gram:
     def __len__(self) -> int:
         return len(self.documents)
 
+    def __repr__(self) -> str:
+        storage = "sparse" if isinstance(self.matrix, Rows) else "dense"
+        return f"<Gram of {len(self):,} x {len(self.columns):,} documents, {storage}>"
+
     @property
     def columns(self) -> Documents:
         return self.documents if self.against is None else self.against

@@ -70,6 +70,11 @@ class Model:
     weighting: str = "log"
     name: str = "the model"  # For messages; never saved.
 
+    def __repr__(self) -> str:
+        grids = f"{len(self.grids)} grids" if len(self.grids) > 1 else "grid"
+        sizes = f"{self.vocabulary.size:,} words and {self.n_documents:,} documents"
+        return f"<Model ({self.kind}) with {grids} {self.torus}, of {sizes}>"
+
     @cached_property
     def pi(self) -> np.ndarray:
         """(*grid, words): the first grid's word distributions, dense."""

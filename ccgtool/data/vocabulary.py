@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import reprlib
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,15 +11,42 @@ from typing import Any
 import numpy as np
 
 from ccgtool.data.archive import Archive, Arrays, pack_json
+from ccgtool.data.documents import pick
 
 
 @dataclass(frozen=True, eq=False)
-class Vocabulary:
+class Vocabulary(Sequence[str]):
+    """A sequence of the words, in the order of the columns."""
+
     size: int
     words: list[str] | None = None  # As shown to people. A bare matrix has none.
     stems: list[str] | None = None  # What each word is matched by, if the text was stemmed.
     tokenizer: dict[str, Any] = field(default_factory=dict)  # Settings, as JSON values.
     codebook: np.ndarray | None = None  # (words, features): the centres of visual words.
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __bool__(self) -> bool:
+        return True  # `if vocabulary` asks whether there is one, and an empty one is one.
+
+    def __getitem__(self, columns: Any) -> Any:
+        """A word by its column, or a list of words by a slice, an index array or a mask."""
+        if np.ndim(columns) == 0:
+            return self.names[columns]
+        return pick(self.names, columns)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.names)
+
+    def __contains__(self, word: object) -> bool:
+        return word in self.names
+
+    def index(self, word: str, *span: int) -> int:  # type: ignore[override]
+        return self.names.index(word, *span)
+
+    def __repr__(self) -> str:
+        return f"<Vocabulary of {self.size:,} words: {reprlib.repr(self.names)}>"
 
     @cached_property
     def names(self) -> list[str]:
