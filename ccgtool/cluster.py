@@ -26,7 +26,8 @@ def connect(address: str | None) -> Iterator[Runner]:
         import distributed
     except ImportError as missing:
         raise CcgError(
-            "--cluster needs Dask. Install ccgtool with its cluster extra: pip install '.[cluster]'."
+            "--cluster needs Dask. Install ccgtool with its cluster extra: "
+            "pip install '.[cluster]'."
         ) from missing
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     with ExitStack() as stack:
@@ -46,7 +47,8 @@ def connect(address: str | None) -> Iterator[Runner]:
             client = distributed.Client(scheduler, timeout=PATIENCE, set_as_default=False)
         except (OSError, ValueError) as fault:
             raise CcgError(
-                f"No Dask scheduler answers at {address}. Check the address, or use --cluster local."
+                f"No Dask scheduler answers at {address}. "
+                "Check the address, or use --cluster local."
             ) from fault
         stack.enter_context(client)
         yield lambda function, items: _run(client, function, items)
@@ -104,5 +106,6 @@ def _run(client: Any, function: Callable[[Any], Any], items: Iterable[Any]) -> I
             client.cancel(list(futures))
             if (failures := failures + 1) == ATTEMPTS:
                 raise CcgError(
-                    "The cluster keeps losing workers. Give them more memory, or use smaller shards."
+                    "The cluster keeps losing workers. "
+                    "Give them more memory, or use smaller shards."
                 ) from loss

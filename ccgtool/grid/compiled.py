@@ -1,7 +1,7 @@
-"""Calling the loops in loops.py as machine code, with the GIL released.
+"""Calling the loops as machine code, with the GIL released.
 
 Importing Numba and opening its cache takes longer than fitting most corpora. So Numba runs only
-when a loop is first compiled (compiler.py); after that its object code is loaded by llvmlite alone.
+when a loop is first compiled; after that, llvmlite alone loads its object code.
 """
 
 import contextlib
@@ -79,15 +79,15 @@ def _object_code(name: str, signature: tuple[Hashable, ...]) -> bytes:
     """From the first cache that has it; else compiled, and kept in the first that takes it."""
     host = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten(), llvmlite.__version__
     digest = hashlib.sha256(repr((signature, host)).encode())
-    for source in ("loops.py", "lanes.py", "compiler.py"):
-        digest.update((_HERE / source).read_bytes())
+    for source in [_HERE / "strips.py", *sorted((_HERE / "loops").glob("*.py"))]:
+        digest.update(source.read_bytes())
     paths = [folder / f"{name}-{digest.hexdigest()[:24]}.o" for folder in _cache_folders()]
     for path in paths:
         with contextlib.suppress(OSError):
             content = path.read_bytes()
             if hashlib.sha256(content[32:]).digest() == content[:32]:
                 return content[32:]
-    from ccgtool.grid.compiler import compile_loop
+    from ccgtool.grid.loops.compiler import compile_loop
 
     code = target_machine().emit_object(compile_loop(name, signature))
     for path in paths:

@@ -28,7 +28,7 @@ PHASES = 251
 
 @dataclass(frozen=True, eq=False)
 class Rounding:
-    """Keeps π sparse: a count below its word's quantum becomes the quantum or zero, without bias."""
+    """Keeps π sparse: a count below its word's quantum becomes that or zero, without bias."""
 
     quanta: np.ndarray  # (words,) float32; zero keeps every count as it is
     bars: np.ndarray  # A count survives if it is above its cell's bar times the quantum.
@@ -75,7 +75,7 @@ def counts_by_loop(
         return filled(out), totals[:n_cells]
 
     parts, totals = zip(*in_pieces(work, offsets(effort)), strict=True)
-    return Counts(Rows.stack(parts), np.sum(totals, axis=0, dtype=np.float64))
+    return Counts(Rows.stack(parts), np.array(totals, np.float64).sum(axis=0))
 
 
 def added(left: Rows, right: Rows, rounding: Rounding) -> Counts:

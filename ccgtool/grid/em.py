@@ -16,7 +16,7 @@ from ccgtool.grid.inference import Plan, place
 from ccgtool.grid.strips import LANES, Stencil, Strips, padded
 from ccgtool.grid.windows import Windows, cells_stencil, identity_stencil, spread
 
-# From each word's total in the batch to two factors: new counts = retained × old + fresh × expected.
+# From the words' totals in the batch to two factors: counts = retained × old + fresh × expected.
 Blend = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
 

@@ -95,7 +95,7 @@ class Learner:
 
 
 def random_counts(n_cells: int, mass: np.ndarray, rng: np.random.Generator) -> Rows:
-    """Nearly even counts. The layout then emerges slowly, which finds a better one than a bold start."""
+    """Nearly even counts. A layout that emerges slowly is better than one from a bold start."""
     used = mass > 0
     shares = rng.random((used.sum(), n_cells), np.float32) + np.float32(0.5)
     shares *= (mass[used, None] / n_cells).astype(np.float32)

@@ -27,7 +27,7 @@ def learned_alpha(documents: Rows, grid: Grid, torus: Torus) -> np.ndarray:
     )
     theta, lengths = infer_proportions(documents, bare, _CONVERGED).theta, documents.row_sums()
     expected = (theta.data * lengths[theta.entry_rows()]).astype(np.float64)
-    # An expected count of 0.1 is one word in a tenth of such documents, not a tenth of a word in all.
+    # An expected count of 0.1 is one word in a tenth of such documents, not a tenth in each.
     chance = -np.expm1(-expected)
     alpha = np.full(torus.size, 1 / torus.size)
     for _ in range(_ROUNDS):

@@ -14,7 +14,7 @@ _FIRST_CAPACITY = 40  # A grid up to this capacity orders itself well from a ran
 def choose_torus(
     n_documents: int, grid: tuple[int, ...] | None = None, window: tuple[int, ...] | None = None
 ) -> Torus:
-    """Fill in whichever of grid and window is missing. Capacity is about 2 √documents, up to 400."""
+    """Fill in a missing grid or window. Capacity is about 2 √documents, up to 400."""
     if grid is not None:
         usual = {1: 8, 2: 4, 3: 3}.get(len(grid), 2)
         return Torus(grid, window or tuple(max(min(usual, side // 3), 1) for side in grid))

@@ -96,7 +96,7 @@ def equal_spans(load: np.ndarray, count: int) -> list[tuple[int, int]]:
 def in_pieces(work: Callable[[int, int], Result], effort: np.ndarray) -> list[Result]:
     """`work(start, stop)` on runs of rows, on all cores.
 
-    `effort` is the running total of the rows' costs, in strips touched. The cuts depend on it alone.
+    `effort` is the running total of the rows' costs, in strips touched. It alone sets the cuts.
     """
     count = int(max(min(effort[-1] / 3e5, 4), min(effort[-1] / 3e6, 64), effort[-1] / 1e8))
     spans = equal_spans(effort, count)
@@ -104,7 +104,7 @@ def in_pieces(work: Callable[[int, int], Result], effort: np.ndarray) -> list[Re
 
 
 def blank_rows(n_rows: int, room: int, width: int) -> Rows:
-    """Rows for a loop to fill with up to `room` entries. Memory it leaves alone is never paged in."""
+    """Rows for a loop to fill with up to `room` entries. Unused room is never paged in."""
     room += LANES  # Loops write a whole strip ahead instead of branching on each lane.
     indptr = offsets(np.zeros(n_rows, np.int64))
     return Rows(indptr, np.empty(room, np.int32), np.empty(room, np.float32), width)

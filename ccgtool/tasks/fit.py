@@ -41,7 +41,10 @@ def fit(
     # A cluster takes whole grids if there are several, and otherwise the shards of the one.
     sends_grids = runner is not map and settings.ensemble != 1
     documents = TrainingSet(
-        as_shards(corpus), settings, init and init.vocabulary, map if sends_grids else runner
+        as_shards(corpus),
+        settings,
+        init.vocabulary if init else None,
+        map if sends_grids else runner,
     )
     torus = choose_torus(documents.n_documents, settings.grid, settings.window)
     _require_memory(documents, torus, settings)
@@ -79,7 +82,8 @@ def fit_onto(
         theta = embedding.theta_of(index).take(rows)
         if not theta.lengths.all():
             raise CcgError(
-                f"{embedding.name} is damaged: a document is missing from one of its grids. Make it again."
+                f"{embedding.name} is damaged: a document is missing from one of its grids. "
+                "Make it again."
             )
         grids.append(_training(documents, torus, settings, observe, index).onto(theta)[0])
     return replace(_model(documents, torus, settings, grids, None), identity=embedding.identity)

@@ -32,24 +32,25 @@ class FitSettings:
         for name, allowed in choices.items():
             if getattr(self, name) not in allowed:
                 raise UsageError(f"--{name} must be one of: {', '.join(filter(None, allowed))}.")
-        is_number = not isinstance(self.alpha, str)
-        faults = {
-            "--alpha must be 'learn' or a number from 1 to 1,000,000; below 1, Eq. 5 goes negative.":
-                not (1 <= float(self.alpha) <= 1e6 if is_number else self.alpha == "learn"),
-            "--alpha is a prior on θ, which --kind cg does not have. Leave it out.":
-                self.kind == "cg" and self.alpha != 1,
-            "--beta must be from 1e-9 to 1,000,000.": self.beta is not None and not 1e-9 <= self.beta <= 1e6,
-            "--holdout must be at least 0 and below 1.": not 0 <= self.holdout < 1,
-            "--ensemble must be at least 1.": self.ensemble is not None and self.ensemble < 1,
-            "--exact fits raw counts. Leave out --weighting log.": self.exact and self.weighting == "log",
-        }  # fmt: skip
-        for message in filter(faults.get, faults):
-            raise UsageError(message)
+        if not (self.alpha == "learn" if isinstance(self.alpha, str) else 1 <= self.alpha <= 1e6):
+            raise UsageError(
+                "--alpha must be 'learn' or a number from 1 to 1e6. Below 1, Eq. 5 goes negative."
+            )
+        if self.kind == "cg" and self.alpha != 1:
+            raise UsageError("--alpha is a prior on θ, which --kind cg lacks. Leave it out.")
+        if self.beta is not None and not 1e-9 <= self.beta <= 1e6:
+            raise UsageError("--beta must be from 1e-9 to 1e6.")
+        if not 0 <= self.holdout < 1:
+            raise UsageError("--holdout must be at least 0 and below 1.")
+        if self.ensemble is not None and self.ensemble < 1:
+            raise UsageError("--ensemble must be at least 1.")
+        if self.exact and self.weighting == "log":
+            raise UsageError("--exact fits raw counts. Leave out --weighting log.")
         if self.grid is not None:
             choose_torus(1, self.grid, self.window)
 
     def inheriting(self, **fixed: object) -> FitSettings:
-        """With the values that an earlier model or embedding fixes, which may not be contradicted."""
+        """With the values that an earlier model or embedding fixes, unless they contradict."""
         for name, value in fixed.items():
             if getattr(self, name) not in (None, value):
                 raise UsageError(

@@ -112,7 +112,8 @@ class TrainingSet:
         if not self.n_documents:
             cause = "is left after --holdout" if survey.entries.any() else "has a word in it"
             raise CcgError(
-                f"No document of {shards.name} {cause}, so there is nothing to fit. Check it with 'ccg info'."
+                f"No document of {shards.name} {cause}, so there is nothing to fit. "
+                "Check it with 'ccg info'."
             )
         self.row_hashes = np.unique(
             np.concatenate([survey.hashes[self.kept], survey.text_hashes[self.kept]]),

@@ -35,7 +35,8 @@ class Trial:
 def candidates(n_documents: int, grids: Shapes = (), windows: Shapes = ()) -> list[Torus]:
     """Every grid with every window that fits it; by default, sizes around the one `fit` picks."""
     pairs: list[tuple[tuple[int, ...], tuple[int, ...] | None]] = []
-    for window in windows or [None]:
+    window_choices: Sequence[tuple[int, ...] | None] = windows or (None,)
+    for window in window_choices:
         around = choose_torus(n_documents, window=window)
         scales = [capacity ** (1 / len(around.grid)) for capacity in (0.36, 1, 2, 4)]
         sizes = grids or [tuple(round(side * scale) for side in around.grid) for scale in scales]

@@ -20,7 +20,8 @@ def embed(
         Option(
             min=1,
             metavar="N",
-            help="Inference steps. The default, 2, compares documents best; 16 gives each a few sharp windows.",
+            help="Inference steps. "
+            "The default, 2, compares documents best; 16 gives each a few sharp windows.",
         ),
     ] = None,
     cluster: options.Cluster = None,

@@ -137,7 +137,8 @@ def fit(
     say(
         f"Fitted {grids} of {model.torus} (capacity {model.torus.capacity:,.0f}) to "
         f"{counted(model.n_documents, 'document')} and {counted(model.vocabulary.size, 'word')}, "
-        f"with {model.weighting} counts and smoothing {model.grids[0].background.min():.2g}.{written(destination)}"
+        f"with {model.weighting} counts and smoothing "
+        f"{model.grids[0].background.min():.2g}.{written(destination)}"
     )
     if holdout:
         from ccgtool.cli.scores import perplexity_line

@@ -12,7 +12,8 @@ def score(
 ) -> None:
     """Judge a model without labels: perplexity, coherence (NPMI), diversity, and grid in use.
 
-    Lower perplexity is better; for the others, higher is. Perplexity is measured only on documents that the model was not fitted to.
+    Lower perplexity is better; for the others, higher is. Perplexity is measured only on documents
+    that the model was not fitted to.
 
     Example: ccg fit corpus.npz --holdout 0.1 | ccg score - corpus.npz
     """

@@ -35,7 +35,8 @@ def tune(
             "--output",
             "-o",
             metavar="FILE",
-            help="The best model, fitted to all documents (.npz); or the table (.csv, .tsv, .jsonl).",
+            help="The best model, fitted to all documents (.npz); or the table (.csv, .tsv, "
+            ".jsonl).",
         ),
     ] = None,
     kind: options.Kind = None,
@@ -84,7 +85,8 @@ def tune(
     elif output:
         save(fit(corpus, task.settings_for(trials[0].torus, settings)), output)
     say(
-        f"The best of {counted(len(trials), 'size')} by {measure} is {trials[0].torus}.{written(output or '-')}"
+        f"The best of {counted(len(trials), 'size')} by {measure} is "
+        f"{trials[0].torus}.{written(output or '-')}"
     )
     rows = [
         {

@@ -11,8 +11,8 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from ccgtool.grid import loops
 from ccgtool.grid.compiled import ENTRY, target_machine
+from ccgtool.grid.loops import inference, learning, rows
 
 
 @cache
@@ -27,7 +27,7 @@ def _numba_type(description: Any) -> types.Type:
 
 def compile_loop(name: str, signature: tuple[Hashable, ...]) -> llvm.ModuleRef:
     """A module whose one function, ENTRY, takes the address of the loop's packed arguments."""
-    loop = getattr(loops, name)
+    loop = (vars(rows) | vars(inference) | vars(learning))[name]
     arguments = types.BaseTuple.from_types([_numba_type(part) for part in signature])
 
     @intrinsic
@@ -40,7 +40,7 @@ def compile_loop(name: str, signature: tuple[Hashable, ...]) -> llvm.ModuleRef:
 
     @numba.cfunc(types.void(types.voidptr), error_model="numpy")
     def entry(address: Any) -> None:
-        loop(*unpack(address))
+        loop(*unpack(address))  # type: ignore[call-arg]
 
     module = llvm.parse_assembly(entry.inspect_llvm())
     module.get_function(entry.native_name).name = ENTRY

@@ -93,10 +93,12 @@ def largest(builder: Any, value: Any) -> Any:
     return _call(builder, name, ir.FloatType(), value, fastmath=("nnan",))
 
 
-@intrinsic
-def advance(_context: Any, pointer: Any, count: Any) -> Any:
+def _advance(_context: Any, pointer: Any, count: Any) -> Any:
     """The pointer `count` items further on."""
     return pointer(pointer, types.int64), lambda _c, builder, _s, at: builder.gep(at[0], [at[1]])
+
+
+advance: Any = intrinsic(_advance)
 
 
 @_instruction(_lanes(_lanes, _lanes))
