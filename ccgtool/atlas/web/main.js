@@ -53,7 +53,8 @@ try {
   if (about.documents) await loadDocuments();
   byId("status").hidden = true;
   await showAll();
-  if (!hadView && state.document >= 0) flyHome();
+  // Which windows or islands there are to frame is only known now.
+  if (!hadView && (state.document >= 0 || state.query)) flyHome();
   document.body.dataset.ready = "";
 } catch (error) {
   byId("status").textContent = `The documents could not be read. ${error}`;
