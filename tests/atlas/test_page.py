@@ -102,7 +102,9 @@ def test_the_mouse_pans_and_zooms_and_the_address_keeps_the_view(visit, recipe_m
 
 def test_a_phone_can_pinch_and_tap(visit, recipe_map):
     page = visit(recipe_map, width=380, height=740, has_touch=True, color_scheme="dark")
-    page.touchscreen.tap(190, 280)
+    names = (box for box in labels(page) if "pin" in box)
+    name = min(names, key=lambda box: abs(box["x"] - 190) + abs(box["y"] - 190))
+    page.tap("#map", position={"x": name["x"], "y": name["y"]})
     assert "Topic" in page.inner_text(".kicker")
     session = page.context.new_cdp_session(page)
     for kind, reach in [("touchStart", 30), ("touchMove", 60), ("touchMove", 90)]:
