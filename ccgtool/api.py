@@ -10,6 +10,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
 from typing import Any
 
+import numpy as np
+
 from ccgtool.atlas.figure import make_figure
 from ccgtool.atlas.page import make_map
 from ccgtool.data.archive import Source, check_amounts
@@ -92,6 +94,11 @@ def from_counts(
     matrix: Any, words: Iterable[str] | None = None, labels: Iterable[Any] | None = None
 ) -> Corpus:
     """A corpus from a SciPy matrix or an array of shape (documents, words)."""
+    if np.ndim(matrix) != 2:
+        raise UsageError(
+            f"This {type(matrix).__name__} is neither a corpus nor a matrix of counts. "
+            "Use vectorize for texts and tables, and load for a saved corpus."
+        )
     counts = Rows.of(matrix)
     check_amounts(counts.data, "The matrix")
     names, classes = (None if each is None else _cells(each) for each in (words, labels))
@@ -187,7 +194,7 @@ def tune(
 def info(source: Stored | Shards[Any] | Source) -> dict[str, Any]:
     """The kind and sizes of an object or a file."""
     if isinstance(source, Corpus | Embedding):
-        return describe.describe(as_shards(source))  # type: ignore[type-var]
+        return describe.describe(as_shards(source))
     is_open = isinstance(source, Model | Gram | Shards)
     return describe.describe(source if is_open else describe.open_any(source))  # type: ignore[arg-type]
 

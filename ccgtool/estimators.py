@@ -168,14 +168,14 @@ class ComponentialCountingGrid(ClassNamePrefixFeaturesOutMixin, TransformerMixin
             model = fit(
                 corpus, grid, window, kind=self._kind, ensemble=self.ensemble,
                 weighting=self.weighting, effort=self.effort, alpha=self.alpha, beta=self.beta,
-                exact=self.exact, seed=int(seed), init=init,  # type: ignore[arg-type]
+                exact=self.exact, seed=int(seed), init=init,
             )  # fmt: skip
         return self._holding(model)
 
     def _holding(self, model: Model) -> Self:
         self.model_, self.n_features_in_ = model, model.vocabulary.size
         self._n_features_out = len(model.grids) * model.torus.size
-        vars(self).pop("components_", None)
+        self.__dict__.pop("components_", None)
         return self
 
     def _is_sized_as_lda(self) -> bool:
@@ -205,6 +205,8 @@ class ComponentialCountingGrid(ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
     def _corpus(self, X: Any, words: Any = None, reset: bool = False) -> Corpus:
         if isinstance(X, Corpus):
+            if reset:
+                self.__dict__.pop("feature_names_in_", None)
             return X
         counts = validate_data(self, X, reset=reset, accept_sparse="csr")
         check_non_negative(counts, type(self).__name__)

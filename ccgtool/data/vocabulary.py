@@ -42,7 +42,7 @@ class Vocabulary(Sequence[str]):
     def __contains__(self, word: object) -> bool:
         return word in self.names
 
-    def index(self, word: str, *span: int) -> int:  # type: ignore[override]
+    def index(self, word: str, *span: int) -> int:
         return self.names.index(word, *span)
 
     def __repr__(self) -> str:
