@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -12,7 +13,7 @@ from ccgtool.data.files import Shards, as_shards
 from ccgtool.data.model import Model
 from ccgtool.data.rows import Rows
 from ccgtool.errors import CcgError
-from ccgtool.grid.batches import chunks
+from ccgtool.grid.batches import chunks, tally
 from ccgtool.tasks.completion import Completion, held_out
 from ccgtool.tasks.embed import embed
 
@@ -77,28 +78,29 @@ def _mean_npmi(together: np.ndarray, n_documents: int) -> float:
     return float(np.select([joint == 0, joint == 1], [-1, 1], npmi).mean())
 
 
+def _matched_chunks(model: Model, corpus: Corpus | Shards[Corpus]) -> Iterator[Corpus]:
+    for shard in as_shards(corpus):
+        matched = shard.matched_to(model.vocabulary, model.name)
+        yield from map(matched.take, chunks(matched.counts))
+
+
+def coherence(model: Model, corpus: Corpus | Shards[Corpus]) -> tuple[float, float]:
+    """The NPMI of the windows' top words in these documents, and the share of distinct ones."""
+    tops, together, n_documents = top_words(model), 0, 0
+    for chunk in _matched_chunks(model, corpus):
+        together, n_documents = together + _together(chunk.counts, tops), n_documents + len(chunk)
+    return _mean_npmi(np.asarray(together), n_documents), len(np.unique(tops)) / tops.size
+
+
 def score(model: Model, corpus: Corpus | Shards[Corpus], seed: int = 0) -> Scores:
     """Perplexity on the documents that the model was not fitted to; the rest on all documents."""
-    tops, shards, first_grid = (
-        top_words(model),
-        as_shards(corpus),
-        replace(model, grids=model.grids[:1]),
-    )
-    together, usage, n_documents = 0, np.zeros(model.torus.size), 0
-    for shard in shards:
-        matched = shard.matched_to(model.vocabulary, model.name)
-        n_documents += len(shard)
-        for span in chunks(matched.counts):
-            together += _together(matched.counts.take(span), tops)
-            usage += embed(first_grid, matched.take(span)).theta.column_sums()
+    first_grid, usage = replace(model, grids=model.grids[:1]), np.zeros(model.torus.size)
+    for chunk in _matched_chunks(model, corpus):
+        usage += tally(embed(first_grid, chunk).theta)[1]
     if not usage.any():
         raise CcgError(
-            f"{shards.name} has no word that {model.name} knows. Vectorize it with --like."
+            f"{corpus.name} has no word that {model.name} knows. Vectorize it with --like."
         )
-    return Scores(
-        held_out=held_out(model, shards, seed),
-        npmi=_mean_npmi(np.asarray(together), n_documents),
-        diversity=len(np.unique(tops)) / tops.size,
-        # A cell is in use if documents give it at least a tenth of an even share.
-        grid_in_use=float((model.torus.spread(usage) >= 0.1 * usage.mean()).mean()),
-    )
+    # A cell is in use if documents give it at least a tenth of an even share.
+    in_use = float((model.torus.spread(usage) >= 0.1 * usage.mean()).mean())
+    return Scores(held_out(model, corpus, seed), *coherence(model, corpus), in_use)

@@ -1,0 +1,57 @@
+PYTHON ?= python3
+BIN := .venv/bin
+CCG := $(BIN)/ccg
+OUT := out
+LOOPS := $(wildcard ccgtool/grid/loops/*.py)
+
+.PHONY: install demo test bench quality scale paper clean
+.DELETE_ON_ERROR:
+
+install: .venv/compiled
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/installed-%: .venv/installed
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	touch $@
+
+# Runs every compiled loop once, so that the first real command finds them all ready.
+.venv/compiled: .venv/installed $(LOOPS)
+	$(CCG) vectorize -q sample_data/recipes.csv -o .venv/corpus.npz
+	$(CCG) fit -q .venv/corpus.npz --kind cg -o .venv/model.npz
+	$(CCG) fit -q .venv/corpus.npz --init .venv/model.npz -o /dev/null
+	$(CCG) fit -q .venv/corpus.npz | $(CCG) embed -q - .venv/corpus.npz | $(CCG) kernel -q -o /dev/null
+	rm .venv/corpus.npz .venv/model.npz
+	touch $@
+
+demo: install
+	mkdir -p $(OUT)
+	$(CCG) vectorize sample_data/recipes.csv --label cuisine -o $(OUT)/corpus.npz
+	$(CCG) fit $(OUT)/corpus.npz --ensemble 4 -o $(OUT)/model.npz
+	$(CCG) embed $(OUT)/model.npz $(OUT)/corpus.npz -o $(OUT)/embedding.npz
+	$(CCG) classify $(OUT)/embedding.npz $(OUT)/corpus.npz
+	$(CCG) topics $(OUT)/model.npz $(OUT)/corpus.npz
+	$(CCG) search $(OUT)/model.npz $(OUT)/corpus.npz fry
+	$(CCG) map $(OUT)/model.npz $(OUT)/corpus.npz --color cuisine --columns title,course,minutes -o $(OUT)/map.html
+
+test: install .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest
+
+# The experiments read public corpora from the folder that CCG_DATA names; see docs/results.md.
+bench quality scale: install .venv/installed-experiments
+	$(BIN)/python experiments/$@.py
+
+paper: install .venv/installed-experiments
+	PATH="$(abspath $(BIN)):$$PATH" $(MAKE) -C experiments/paper -j"$$(getconf _NPROCESSORS_ONLN)" \
+		OUT="$(abspath $(OUT))/paper" DATA="$(abspath $(CCG_DATA))"
+
+clean:
+	rm -rf $(OUT)

@@ -1,0 +1,79 @@
+"""Scoring any topic model, ours or a peer's, by one method."""
+
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from measuring import ccg, public, workspace
+from sklearn.linear_model import RidgeClassifier
+
+from ccgtool.data.files import load_corpus, load_model, save
+from ccgtool.grid.windows import cell_usage
+from ccgtool.tasks.completion import held_out
+from ccgtool.tasks.embed import embed
+from ccgtool.tasks.score import coherence
+
+MOST_HELD_OUT = 1000
+MOST_REPEATS = 50  # One post repeats a token 11,151 times, and would decide a perplexity alone.
+
+
+class Split(NamedTuple):
+    whole: Path
+    train: Path
+    test: Path
+
+
+@cache
+def split(name: str) -> Split:
+    """A public corpus, with a tenth of its documents (at most 1,000) set aside for perplexity."""
+    paths = Split(*(workspace("corpora") / f"{name}{part}.npz" for part in ("", ".train", ".test")))
+    ccg("vectorize", public(f"{name}.jsonl.gz"), "-o", paths.whole)
+    corpus = load_corpus(paths.whole)
+    order = np.random.default_rng(0).permutation(np.flatnonzero(corpus.counts.lengths))
+    size = min(len(order) // 10, MOST_HELD_OUT)
+    train, test = corpus.take(np.sort(order[size:])), corpus.take(order[:size])
+    test = test.take(~np.isin(test.text_hashes, train.text_hashes))
+    counts = test.counts.with_data(np.minimum(test.counts.data, MOST_REPEATS))
+    known = (train.counts.column_lengths() > 0)[counts.indices]
+    save(train, paths.train)
+    save(replace(test, counts=counts.where(known)), paths.test)
+    return paths
+
+
+class Quality(NamedTuple):
+    accuracy: float
+    perplexity: float
+    npmi: float
+    diversity: float
+
+    def cells(self) -> list[str]:
+        return [format(*pair) for pair in zip(self, (".1f", ",.0f", ".3f", ".2f"), strict=True)]
+
+
+QUALITY = ["Accuracy, %", "Perplexity", "NPMI", "Diversity"]
+
+
+def _accuracy(features: np.ndarray, labels: np.ndarray) -> float:
+    """A ridge classifier on square roots, with a quarter of the labelled documents held out."""
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(labels != ""))
+    test, train = np.split(rows, [len(rows) // 4])
+    ridge = RidgeClassifier().fit(np.sqrt(features[train]), labels[train])
+    return 100 * ridge.score(np.sqrt(features[test]), labels[test])
+
+
+def judge(path: Path, corpus: Split) -> Quality:
+    """A peer's accuracy is that of its own θ."""
+    model, train = (
+        replace(load_model(path), row_hashes=np.zeros(0, np.uint64)),
+        load_corpus(corpus.train),
+    )
+    own = path.with_suffix(".theta.npy")
+    features = np.load(own) if own.exists() else cell_usage(embed(model, train).theta, model.torus)
+    perplexity = held_out(model, load_corpus(corpus.test)).perplexity
+    assert perplexity is not None
+    npmi, diversity = coherence(model, train)
+    return Quality(
+        _accuracy(features, np.array(train.documents.labels)), perplexity, npmi, diversity
+    )

@@ -1,0 +1,115 @@
+"""Other libraries, each run as a process of its own. Prints its timings as JSON.
+
+    peers.py tomotopy|scikit-learn|gensim CORPUS TOPICS PASSES OUTPUT [infer]
+    peers.py count FILE.jsonl.gz
+
+The topics are saved as a ccg model with a window of one cell, so the same code scores everyone.
+"""
+
+import gzip
+import json
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ccgtool.data.corpus import inverse_document_frequency
+from ccgtool.data.files import load_corpus, save
+from ccgtool.data.model import Grid, Model
+from ccgtool.data.rows import Rows
+from ccgtool.data.torus import Torus
+
+WORKERS = 2
+Topics = tuple[np.ndarray, np.ndarray, dict[str, float]]  # (topics, words), θ, seconds
+
+
+def tomotopy_lda(counts: Rows, topics: int, passes: int, infers: bool) -> Topics:
+    import tomotopy
+
+    model, names = tomotopy.LDAModel(k=topics, seed=0), np.arange(counts.width).astype(str)
+    texts = [
+        names[np.repeat(w, c.astype(int))].tolist() for w, c in map(counts.row, range(len(counts)))
+    ]
+    for text in texts:
+        model.add_doc(text)
+    start = time.perf_counter()
+    model.train(passes, workers=WORKERS)
+    seconds = {"train": time.perf_counter() - start}
+    if infers:
+        documents, start = list(map(model.make_doc, texts)), time.perf_counter()
+        model.infer(documents, workers=WORKERS)
+        seconds["infer"] = time.perf_counter() - start
+    weights = np.full((topics, counts.width), model.eta, np.float32)
+    weights[:, list(map(int, model.used_vocabs))] = [
+        model.get_topic_word_dist(k, normalize=False) for k in range(topics)
+    ]
+    return weights, np.array([document.get_topic_dist() for document in model.docs]), seconds
+
+
+def scikit_learn_lda(counts: Rows, topics: int, passes: int, _infers: bool) -> Topics:
+    from sklearn.decomposition import LatentDirichletAllocation
+
+    model = LatentDirichletAllocation(topics, max_iter=passes, n_jobs=WORKERS, random_state=0)
+    start = time.perf_counter()
+    model.fit(counts.csr())
+    seconds = {"train": time.perf_counter() - start}
+    return model.components_, model.transform(counts.csr()), seconds
+
+
+def gensim_lda(counts: Rows, topics: int, passes: int, _infers: bool) -> Topics:
+    from gensim.models import LdaMulticore
+
+    documents = [
+        list(zip(w.tolist(), c.tolist(), strict=True))
+        for w, c in map(counts.row, range(len(counts)))
+    ]
+    names, start = {word: str(word) for word in range(counts.width)}, time.perf_counter()
+    model = LdaMulticore(
+        documents, topics, names, WORKERS, passes=passes, eval_every=None, random_state=0
+    )
+    seconds = {"train": time.perf_counter() - start}
+    gamma = model.inference(documents)[0]
+    return model.state.get_lambda(), gamma / gamma.sum(axis=1, keepdims=True), seconds
+
+
+def fit_topics(
+    library: str, source: str, topics: str, passes: str, output: str, *flags: str
+) -> Any:
+    corpus = load_corpus(source)
+    trainer = {"tomotopy": tomotopy_lda, "scikit-learn": scikit_learn_lda, "gensim": gensim_lda}
+    weights, theta, seconds = trainer[library](
+        corpus.counts, int(topics), int(passes), "infer" in flags
+    )
+    background = weights.min(axis=0)
+    model = Model(
+        torus=Torus((int(topics),), (1,)),
+        grids=(Grid.of(Rows.of((weights - background).T), background),),
+        identity=library,
+        vocabulary=corpus.vocabulary,
+        idf=inverse_document_frequency(corpus.counts.column_lengths(), len(corpus)),
+        row_hashes=np.zeros(0, np.uint64),
+        n_documents=len(corpus),
+    )
+    save(model, output)
+    np.save(Path(output).with_suffix(".theta.npy"), theta.astype(np.float32))
+    return seconds
+
+
+def count_words(source: str) -> Any:
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    start = time.perf_counter()
+    with gzip.open(source) as lines:
+        texts = [json.loads(line)["text"] for line in lines]
+    CountVectorizer(stop_words="english", min_df=5, max_df=0.5).fit_transform(texts)
+    return {"count": time.perf_counter() - start}
+
+
+if __name__ == "__main__":
+    print(
+        json.dumps(
+            count_words(sys.argv[2]) if sys.argv[1] == "count" else fit_topics(*sys.argv[1:])
+        )
+    )
