@@ -16,11 +16,13 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.model_selection import PredefinedSplit, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from ccgtool.data.files import load_corpus, save
+from ccgtool.tasks.classify import Problem
+from ccgtool.tasks.classify.labels import deal
 
 CORPORA = [
     "news-different", "news-similar", "news-same", "bbc", "recipes-15-cuisines",
@@ -55,12 +57,12 @@ def prepare(source, most, path):
 
 
 def scikit_learn(corpus, folds):
-    """Sublinear TF-IDF and LinearSVC as people run them, on folds of its own."""
+    """Sublinear TF-IDF and LinearSVC as people run them, on the folds that ccg uses."""
+    problem = Problem([corpus])
+    codes = problem.classes.codes
     pipeline = make_pipeline(TfidfTransformer(sublinear_tf=True), LinearSVC(random_state=0))
-    splitter = StratifiedKFold(folds, shuffle=True, random_state=0)
-    return cross_val_score(
-        pipeline, corpus.counts.csr(), corpus.documents.labels, cv=splitter
-    ).mean()
+    splitter = PredefinedSplit(deal(codes, folds, problem.random(0)))
+    return cross_val_score(pipeline, corpus.counts.csr(), codes, cv=splitter).mean()
 
 
 def measure(source, most, parts, folder):

@@ -20,8 +20,9 @@ Files = Annotated[
 Similarity = Annotated[
     Literal["hellinger", "linear", "intersection", "centred"],
     Option(
+        metavar="NAME",
         help="For embeddings. hellinger sums √(ab); linear sums ab, as the paper does; "
-        "intersection sums min(a, b); centred is the cosine of √a and √b less their mean."
+        "intersection sums min(a, b); centred is the cosine of √a and √b less their mean.",
     ),
 ]
 Of = Annotated[

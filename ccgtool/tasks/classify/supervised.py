@@ -18,7 +18,7 @@ from ccgtool.tasks.features import Matrix, products, squared_lengths
 
 Fit = Callable[[Sequence[Matrix], np.ndarray, np.ndarray, int], LinearMachine | KernelMachine]
 
-_STEP = 4.0  # The factor between the strengths tried.
+_STEP = 3.0  # The factor between the strengths tried.
 _MOST_STEPS = 6
 _MOST_TUNED_ON = 16_000
 
@@ -65,20 +65,20 @@ class Svm:
 def _first_strengths(
     views: Sequence[View], inputs: Sequence[Matrix], are_kernels: bool
 ) -> np.ndarray:
-    """Where the search starts: words at 1/2, and the rest share 1/6 beside words or else 1.
+    """Where the search starts: words at 1, and the rest share 1/8 beside words or else 1.
 
     These are for a typical document at distance 1 from the others' mean. A mean would not do for
     typical: in raw counts, one huge document can outweigh all the rest.
     """
     of_words = np.array([has_words([view]) for view in views])
-    rest = (1 / 6 if of_words.any() else 1) / max(1, int((~of_words).sum()))
+    rest = (1 / 8 if of_words.any() else 1) / max(1, int((~of_words).sum()))
     squares = [
         matrix.diagonal() - 2 * matrix.mean(axis=1) + matrix.mean()
         if are_kernels
         else squared_lengths(matrix)
         for matrix in inputs
     ]
-    return np.where(of_words, 0.5, rest) / np.maximum(np.median(squares, axis=1), 1e-6)
+    return np.where(of_words, 1, rest) / np.maximum(np.median(squares, axis=1), 1e-6)
 
 
 def _as_kernels(

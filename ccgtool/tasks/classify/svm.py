@@ -21,7 +21,8 @@ from ccgtool.tasks.features import Matrix
 ABSENT = -1e3  # The score of a class that had no training document.
 # Each loss, and the C at which a strength means about the same for both. The plain hinge is better
 # where some labels are wrong, and the squared one where many classes overlap.
-LOSSES = {"hinge": 2.0, "squared_hinge": 1.0}
+LOSSES = {"hinge": 1.5, "squared_hinge": 1.0}
+_KERNEL_C = 2.0
 
 
 @cache
@@ -122,7 +123,7 @@ class KernelMachine:
         from sklearn.svm import SVC
 
         machine = SVC(
-            C=LOSSES["hinge"], kernel="precomputed", decision_function_shape="ovo", max_iter=10**6
+            C=_KERNEL_C, kernel="precomputed", decision_function_shape="ovo", max_iter=10**6
         )
         if len(present := np.unique(codes)) > 1:
             solved(lambda: machine.fit(_blend(inputs, strengths), codes))
