@@ -1,6 +1,5 @@
 """A Dask cluster as a `Runner`. Workers call the same functions as one machine does."""
 
-import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
@@ -22,6 +21,9 @@ def connect(address: str | None) -> Iterator[Runner]:
     if address is None:
         yield map
         return
+    import asyncio
+    import logging
+
     try:
         import distributed
     except ImportError as missing:
@@ -44,14 +46,24 @@ def connect(address: str | None) -> Iterator[Runner]:
                 )
             )
         try:
+            asyncio.run(
+                asyncio.wait_for(_greet(getattr(scheduler, "scheduler_address", address)), PATIENCE)
+            )
             client = distributed.Client(scheduler, timeout=PATIENCE, set_as_default=False)
-        except (OSError, ValueError) as fault:
+        except (OSError, ValueError, MemoryError) as fault:
             raise CcgError(
                 f"No Dask scheduler answers at {address}. "
                 "Check the address, or use --cluster local."
             ) from fault
         stack.enter_context(client)
         yield lambda function, items: _run(client, function, items)
+
+
+async def _greet(address: str) -> None:
+    """Client waits for ever on a port where something other than a scheduler listens."""
+    from distributed import Security, comm
+
+    await (await comm.connect(address, **Security().get_connection_args("client"))).close()
 
 
 class _Job:

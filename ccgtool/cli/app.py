@@ -1,8 +1,8 @@
 """Registers the commands, and turns errors and signals into messages and exit codes."""
 
-import contextlib
 import inspect
 import os
+import re
 import signal
 import sys
 from collections.abc import Callable
@@ -79,9 +79,10 @@ def build_app(only: str | None = None) -> typer.Typer:
     for panel, names in COMMANDS.items():
         for name in names:
             if only in (None, name):
-                with contextlib.suppress(ModuleNotFoundError):  # UNTIL ALL COMMANDS EXIST
-                    command = getattr(import_module(f"ccgtool.cli.commands.{name}"), name)
-                    app.command(name, rich_help_panel=panel)(_with_shared_options(command))
+                command = getattr(import_module(f"ccgtool.cli.commands.{name}"), name)
+                # Typer would keep the docstring's line breaks, whatever the terminal's width.
+                text = re.sub(r"(?<!\n)\n(?!\n)", " ", inspect.cleandoc(command.__doc__))
+                app.command(name, help=text, rich_help_panel=panel)(_with_shared_options(command))
     return app
 
 

@@ -111,9 +111,16 @@ def save_report(
     suffix = Path(output).suffix.lower()
     with writing(output) as stream:
         if suffix == ".npz":
+            import zipfile
+
             import numpy as np
 
-            np.savez(stream, allow_pickle=False, **(arrays() if arrays else _column_arrays(table)))
+            named = arrays() if arrays else _column_arrays(table)
+            # np.savez takes names as keywords, and a user's column may be called "file".
+            with zipfile.ZipFile(stream, "w") as archive:
+                for name, array in named.items():
+                    with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                        np.save(member, array, allow_pickle=False)
             return
         text = io.TextIOWrapper(stream, "utf-8", "replace", newline="")
         if suffix == ".jsonl":

@@ -29,6 +29,9 @@ def _own_columns(part: Corpus) -> dict[str, list[str]]:
     """The user's columns, after the ids and labels if those came from somewhere else."""
     columns, ids, labels = dict(part.columns), part.documents.ids, part.documents.labels
     missing = {"id": ids} | ({"label": labels} if any(labels) else {})
+    present = [[cell.strip() for cell in cells] for cells in columns.values()]
     return {
-        name: cells for name, cells in missing.items() if cells not in columns.values()
+        name: cells
+        for name, cells in missing.items()
+        if [cell.strip() for cell in cells] not in present
     } | columns

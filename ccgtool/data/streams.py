@@ -179,8 +179,7 @@ def _may_be_bomb(gzipped: IO[bytes], size: int) -> bool:
 def _split_lines(text: str, ends: bool) -> list[str]:
     if ends:
         # Only bytes split at nothing but CR and LF; a str also splits at form feeds and the like.
-        lines = text.encode(errors="replace").splitlines(keepends=True)
-        return list(map(bytes.decode, lines))
+        return list(map(bytes.decode, text.encode(errors="replace").splitlines(keepends=True)))
     lines = (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).split("\n")
     return lines if lines[-1] else lines[:-1]
 

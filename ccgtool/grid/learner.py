@@ -11,7 +11,7 @@ from ccgtool.data.model import Grid
 from ccgtool.data.rows import Rows, offsets
 from ccgtool.data.torus import Torus
 from ccgtool.grid.counts import Counts, Rounding, moved
-from ccgtool.grid.em import Outcome, Step
+from ccgtool.grid.em import Step
 from ccgtool.grid.inference import Plan
 
 COARSENESS = 0.07  # A word's quantum is this times the square root of its mass.
@@ -75,8 +75,8 @@ class Learner:
             grid, self.torus, kind, plan, rounding, boost, _common_ground(self.torus), FAINT
         )
 
-    def after_batch(self, step: Step, batch: Rows, rate: float) -> tuple[Learner, Outcome]:
-        """Stepwise EM, with a rate for each word.
+    def after_batch(self, step: Step, batch: Rows, rate: float) -> tuple[Learner, float]:
+        """Stepwise EM, with a rate for each word. Also gives the log-likelihood for each token.
 
         A common word moves by `rate` towards the batch. A rare one averages over more batches, and
         a word that the batch lacks is left alone.
@@ -91,7 +91,8 @@ class Learner:
             return 1 - seen * per_occurrence, self.mass * per_occurrence
 
         outcome = step(batch, blend)
-        return replace(self, counts=outcome.counts, memory=remembered(outcome.word_totals)), outcome
+        learner = replace(self, counts=outcome.counts, memory=remembered(outcome.word_totals))
+        return learner, outcome.log_likelihood / max(outcome.word_totals.sum(), 1e-30)
 
 
 def random_counts(n_cells: int, mass: np.ndarray, rng: np.random.Generator) -> Rows:

@@ -1,6 +1,6 @@
 """Choosing a torus for a corpus, and the stages by which a grid grows to it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, sqrt
 
 from ccgtool.data.torus import Torus
@@ -8,7 +8,8 @@ from ccgtool.grid.inference import Plan
 
 EFFORTS = {"quick": 0.4, "normal": 1.0, "thorough": 4.0}
 RATE = 0.6  # How far a step moves towards a batch that is a small part of the corpus.
-_FIRST_CAPACITY = 40  # A grid up to this capacity orders itself well from a random start.
+_FIRST_CAPACITY = 5  # A grid this small finds the corpus's main directions from a random start.
+_SMALL_CAPACITY = 40  # Up to here, small batches of the commonest words are enough.
 
 
 def choose_torus(
@@ -47,7 +48,8 @@ def ladder(torus: Torus) -> list[Torus]:
     rungs = [Torus(grid, window)]
     while rungs[0].capacity > _FIRST_CAPACITY:
         grid = rungs[0].grid
-        shrink = 4 ** (1 / max(sum(side > 4 for side in grid), 1))
+        fewer_cells = 4 if rungs[0].capacity > _SMALL_CAPACITY else 2.5
+        shrink = fewer_cells ** (1 / max(sum(side > 4 for side in grid), 1))
         smaller = tuple(min(side, max(round(side / shrink), 4)) for side in grid)
         if smaller == grid:
             break
@@ -77,38 +79,34 @@ def schedule(torus: Torus, n_documents: int, n_entries: int, effort: str) -> lis
     one gets batches, because only its common words have the evidence for finer detail.
     """
     scale, length = EFFORTS[effort], n_entries / n_documents
-    growth = min(max(sqrt(n_entries / 2e6), 1), 2)
+    growth = min(max(sqrt(n_entries / 2e6), 1), 2)  # A large corpus affords larger batches,
+    patience = min(max(sqrt(7e5 / n_entries), 1), 2.5)  # and a small one more of the cheap steps.
 
-    def batches(
-        rung: Torus,
-        count: float,
-        plan: Plan,
-        entries: float,
-        n_words: int | None,
-        rate: float = RATE,
-    ) -> Stage:
+    def batches(rung: Torus, count: int, plan: Plan, entries: float, n_words: int | None) -> Stage:
         size = min(n_documents, max(256, round(growth * entries / max(length, 20))))
-        return Stage(
-            rung, ceil(count * scale), plan, size, rate + (1 - RATE) * size / n_documents, n_words
-        )
+        rate = RATE + (1 - RATE) * size / n_documents
+        return Stage(rung, ceil(count * scale), plan, size, rate, n_words)
 
-    first, *others = rungs = ladder(torus) + [torus] * (torus.area == 1)
-    stages = [
-        batches(first, 20 * sqrt(growth), _plan(length, 16, 10), 45_000, round(3500 * sqrt(growth)))
-    ]
-    for rung in others:
-        plan, n_words = (
-            _plan(length, 16 if rung.area == 1 else 8, 15),
-            None if rung is rungs[-1] else 10_000,
-        )
-        stages.append(batches(rung, 14, plan, 13_000 * sqrt(rung.capacity), n_words))
+    rungs, stages = ladder(torus) + [torus] * (torus.area == 1), []
+    for rung in rungs:
+        is_last, extra = rung is rungs[-1], 0 if stages else 8  # Order takes time to emerge.
+        if rung.capacity <= _SMALL_CAPACITY and not is_last:
+            n_words = round(700 * sqrt(growth * rung.capacity))
+            stages.append(
+                batches(rung, round((8 + extra) * patience), _plan(length, 16, 10), 45_000, n_words)
+            )
+        else:
+            plan, entries = (
+                _plan(length, 16 if rung.area == 1 else 8, 15),
+                13_000 * sqrt(rung.capacity),
+            )
+            stages.append(batches(rung, 14 + extra, plan, entries, None if is_last else 10_000))
     sweeps = min(1.5e6 / n_entries, 12) * scale
     stages.append(Stage(rungs[-1], max(int(sweeps / 3), 1), _plan(length, 12, 25)))
     last = final_sweeps(torus, int(sweeps * 2 / 3), length)
     if last.steps:
-        return [*stages, last]
-    return (
-        stages
-        if torus == rungs[-1]
-        else [*stages, batches(torus, 1, last.plan, 400_000, 4000, 0.25)]
-    )
+        stages.append(last)
+    elif torus != rungs[-1]:
+        detail = batches(torus, 1, last.plan, 400_000, 4000)
+        stages.append(replace(detail, rate=detail.rate - 0.35))  # The sweep's counts are precious.
+    return stages

@@ -20,7 +20,7 @@ from ccgtool.grid.schedule import EFFORTS, Stage, final_sweeps, schedule
 from ccgtool.grid.sweeps import Source, sweep
 
 # Steps at normal effort.
-EXACT_STEPS, ONTO_STEPS, CONTINUING_STEPS = 100, 8, 4
+EXACT_STEPS, ONTO_STEPS, CONTINUING_STEPS = 100, 16, 4
 ALPHA_DOCUMENTS = 4000
 
 
@@ -101,35 +101,35 @@ class Training:
         return grid, objective
 
     def _run(self, learner: Learner, stages: list[Stage], base: Rows | None = None) -> Fitted:
-        sample, steps = self.source.sample, [stage for stage in stages for _ in range(stage.steps)]
-        costs = np.cumsum(
-            [(s.batch or self.source.n_documents) * (400 + s.torus.size**0.9) for s in steps]
-        )
-        deal, alpha, previous = _dealer(len(sample), self.rng), None, None
-        for stage, cost in zip(steps, costs, strict=True):
-            if stage is not previous:
-                wanted, previous = self._wanted(stage), stage
-                if base is None:
-                    learner = learner.moved_to(
-                        stage.torus, np.maximum(self.source.mass * wanted, learner.mass), self.rng
-                    )
-                if stage is stages[-1]:
-                    alpha = (
-                        self._fixed_alpha()
-                        if self.alpha
-                        else self._learned_alpha(self._finished(learner))
-                    )
-            step = learner.step(self.kind, stage.plan, self.rng, alpha)
-            if stage.batch:
-                learner, outcome = learner.after_batch(
-                    step, gather(sample, deal(stage.batch), wanted), stage.rate
+        source, deal = self.source, _dealer(len(self.source.sample), self.rng)
+        costs = [(s.batch or source.n_documents) * (400 + s.torus.size**0.9) for s in stages]
+        spent, whole, alpha = 0.0, np.dot(costs, [stage.steps for stage in stages]), None
+        for stage, cost in zip(stages, costs, strict=True):
+            wanted = self._wanted(stage)
+            learner = learner.moved_to(
+                stage.torus, np.maximum(source.mass * wanted, learner.mass), self.rng
+            )
+            if stage is stages[-1]:
+                alpha = (
+                    self._fixed_alpha()
+                    if self.alpha
+                    else self._learned_alpha(self._finished(learner))
                 )
-                likelihood = outcome.log_likelihood / max(outcome.word_totals.sum(), 1e-30)
-            else:
-                counts, likelihood = sweep(step, self.source, base)
-                overall = likelihood
-                learner = replace(learner, counts=counts, memory=learner.mass)
-            self.observe(Record(float(cost / costs[-1]), stage.torus, likelihood))
+                if not stage.batch:  # The words have found their places, and may now settle.
+                    learner = replace(learner, smoothing=learner.smoothing / 4)
+            for _ in range(stage.steps):
+                step = learner.step(self.kind, stage.plan, self.rng, alpha)
+                if stage.batch:
+                    batch = gather(source.sample, deal(stage.batch), wanted)
+                    learner, likelihood = learner.after_batch(step, batch, stage.rate)
+                else:
+                    counts, likelihood = sweep(step, source, base)
+                    learner, overall = (
+                        replace(learner, counts=counts, memory=learner.mass),
+                        likelihood,
+                    )
+                spent += cost
+                self.observe(Record(float(min(spent / whole, 1)), stage.torus, likelihood))
         return self._finished(learner, alpha), overall
 
     def _finished(self, learner: Learner, alpha: np.ndarray | None = None) -> Grid:

@@ -16,7 +16,7 @@ from ccgtool.grid.windows import Windows
 # Stopping early keeps θ soft, and soft θ compares documents better than converged θ does.
 DEFAULT_STEPS = 2
 BYTES_PER_ROW = 4000  # About what θ takes for one document on one grid.
-_PLAN = Plan(DEFAULT_STEPS, keep=64, allowance=4000, quantum=1 / 600, most_words=8)
+_PLAN = Plan(DEFAULT_STEPS, keep=96, allowance=24_000, quantum=1 / 800, most_words=8)
 
 
 def embed(model: Model, corpus: Corpus, steps: int | None = None) -> Embedding:
