@@ -135,8 +135,7 @@ def fit(
     )  # fmt: skip
     if onto is None:
         return fitting.fit(_shards(corpus), settings, init)
-    if init or exact or holdout or alpha != 1:
-        raise UsageError("onto holds θ fixed. Leave out init, exact, holdout and alpha.")
+    settings.check_onto(continues=init is not None)
     return fitting.fit_onto(_shards(corpus).whole(), onto, settings)
 
 

@@ -57,23 +57,27 @@ QUALITY = ["Accuracy, %", "Perplexity", "NPMI", "Diversity"]
 
 def _accuracy(features: np.ndarray, labels: np.ndarray) -> float:
     """A ridge classifier on square roots, with a quarter of the labelled documents held out."""
-    rows = np.random.default_rng(0).permutation(np.flatnonzero(labels != ""))
+    rows = np.random.default_rng(0).permutation(len(labels))
     test, train = np.split(rows, [len(rows) // 4])
     ridge = RidgeClassifier().fit(np.sqrt(features[train]), labels[train])
     return 100 * ridge.score(np.sqrt(features[test]), labels[test])
 
 
 def judge(path: Path, corpus: Split) -> Quality:
-    """A peer's accuracy is that of its own θ."""
+    """Our accuracy is that of the default embedding.
+
+    A peer's is the best of its own θ and of ours for its topics, after 1, 2, 4 and 8 steps.
+    """
     model, train = (
         replace(load_model(path), row_hashes=np.zeros(0, np.uint64)),
         load_corpus(corpus.train),
     )
-    own = path.with_suffix(".theta.npy")
-    features = np.load(own) if own.exists() else cell_usage(embed(model, train).theta, model.torus)
+    labels, own = np.array(train.documents.labels), path.with_suffix(".theta.npy")
+    labelled = train.take(labels != "")
+    choices = [np.load(own)[labels != ""]] if own.exists() else []
+    for steps in (1, 2, 4, 8) if own.exists() else (None,):
+        choices.append(cell_usage(embed(model, labelled, steps).theta, model.torus))
+    accuracy = max(_accuracy(features, labels[labels != ""]) for features in choices)
     perplexity = held_out(model, load_corpus(corpus.test)).perplexity
     assert perplexity is not None
-    npmi, diversity = coherence(model, train)
-    return Quality(
-        _accuracy(features, np.array(train.documents.labels)), perplexity, npmi, diversity
-    )
+    return Quality(accuracy, perplexity, *coherence(model, train))

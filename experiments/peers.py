@@ -10,6 +10,7 @@ import gzip
 import json
 import sys
 import time
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ Topics = tuple[np.ndarray, np.ndarray, dict[str, float]]  # (topics, words), θ,
 def tomotopy_lda(counts: Rows, topics: int, passes: int, infers: bool) -> Topics:
     import tomotopy
 
+    warnings.filterwarnings("ignore", "The training result may differ")
     model, names = tomotopy.LDAModel(k=topics, seed=0), np.arange(counts.width).astype(str)
     texts = [
         names[np.repeat(w, c.astype(int))].tolist() for w, c in map(counts.row, range(len(counts)))

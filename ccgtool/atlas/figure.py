@@ -1,7 +1,7 @@
 """The map as a still figure: its topics, a keyword (Fig. 1a) or documents' windows (Fig. 1b)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -26,7 +26,7 @@ _MOST_GROUPS_LISTED = 20
 
 @dataclass(frozen=True)
 class Figure:
-    svg: str
+    svg: str = field(repr=False)
     n_words: int
     notes: tuple[str, ...] = ()
 

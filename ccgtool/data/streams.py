@@ -29,6 +29,7 @@ _ENCODINGS = (
     "cp1251", "gb18030", "big5", "cp932", "cp949",
 )  # fmt: skip
 _CONTROLS = bytes([*range(1, 9), *range(14, 32)])
+_DAMAGE: tuple[Any, ...] = (EOFError, OSError, isal_zlib.error, lzma.LZMAError)
 _PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": igzip, b"BZh91AY": bz2, b"\xfd7zXZ\0": lzma}
 
 
@@ -104,7 +105,7 @@ class Input:
     def read(self, size: int = BLOCK_BYTES) -> bytes:
         try:
             block = self._content.read(size)
-        except (EOFError, OSError, isal_zlib.error, lzma.LZMAError) as fault:
+        except _DAMAGE as fault:
             raise CcgError(f"{self.name} is cut short or damaged. Get a whole copy.") from fault
         check_unpacked(self._content.tell(), self.size, self.name)
         return block
@@ -136,9 +137,7 @@ class Input:
         encoding, decoder, line = self.encoding, None, 1
         for index, block in enumerate(self.blocks()):
             if not encoding and (b"\0" in block or not block.isascii()):
-                block += self.read(
-                    BLOCK_BYTES // 16
-                )  # So that a last odd byte is not judged alone.
+                block += self.read(BLOCK_BYTES // 16)  # A last odd byte is not judged alone.
                 if not (encoding := detect_encoding(block)):
                     raise CcgError(
                         f"{self.name} is not text, nor any format that ccg reads. "

@@ -57,13 +57,13 @@ def ladder(torus: Torus) -> list[Torus]:
     return rungs
 
 
-def _plan(length: float, keep: int, most_words: float) -> Plan:
+def _plan(length: float, keep: int, most_words: float, care: float = 1) -> Plan:
     """For documents of `length` distinct words. Short ones cannot support a sharp θ.
 
     `most_words` rises from stage to stage, which anneals the plain grid. Untempered, its posterior
     hardens at once and EM sticks.
     """
-    steps = min(max(round(0.72 * sqrt(length)), 3), 7)
+    steps = round(care * min(max(round(0.72 * sqrt(length)), 3), 7))
     return Plan(steps, steps - 1, keep, quantum=0.005, wants_ratios=True, most_words=most_words)
 
 
@@ -79,25 +79,35 @@ def schedule(torus: Torus, n_documents: int, n_entries: int, effort: str) -> lis
     one gets batches, because only its common words have the evidence for finer detail.
     """
     scale, length = EFFORTS[effort], n_entries / n_documents
-    growth = min(max(sqrt(n_entries / 2e6), 1), 2)  # A large corpus affords larger batches,
-    patience = min(max(sqrt(7e5 / n_entries), 1), 2.5)  # and a small one more of the cheap steps.
+    # Next to its sweep, a large corpus affords larger batches and more care over them. A small
+    # one affords more of the cheap first steps.
+    growth = min(max(sqrt(n_entries / 2e6), 1), 2)
+    care = growth**0.7
+    patience = min(max(sqrt(7e5 / n_entries), care), 2.5)
 
     def batches(rung: Torus, count: int, plan: Plan, entries: float, n_words: int | None) -> Stage:
         size = min(n_documents, max(256, round(growth * entries / max(length, 20))))
         rate = RATE + (1 - RATE) * size / n_documents
         return Stage(rung, ceil(count * scale), plan, size, rate, n_words)
 
-    rungs, stages = ladder(torus) + [torus] * (torus.area == 1), []
+    rungs = ladder(torus) + [torus] * (torus.area == 1)
+    stages: list[Stage] = []
     for rung in rungs:
         is_last, extra = rung is rungs[-1], 0 if stages else 8  # Order takes time to emerge.
         if rung.capacity <= _SMALL_CAPACITY and not is_last:
             n_words = round(700 * sqrt(growth * rung.capacity))
             stages.append(
-                batches(rung, round((8 + extra) * patience), _plan(length, 16, 10), 45_000, n_words)
+                batches(
+                    rung,
+                    round((8 + extra) * patience),
+                    _plan(length, 16, 10, care),
+                    45_000,
+                    n_words,
+                )
             )
         else:
             plan, entries = (
-                _plan(length, 16 if rung.area == 1 else 8, 15),
+                _plan(length, 16 if rung.area == 1 else 8, 15, care),
                 13_000 * sqrt(rung.capacity),
             )
             stages.append(batches(rung, 14 + extra, plan, entries, None if is_last else 10_000))

@@ -49,6 +49,12 @@ class FitSettings:
         if self.grid is not None:
             choose_torus(1, self.grid, self.window)
 
+    def check_onto(self, continues: bool) -> None:
+        if continues or self.exact or self.holdout or self.alpha != 1:
+            raise UsageError(
+                "--onto holds θ fixed. Leave out --init, --exact, --holdout and --alpha."
+            )
+
     def inheriting(self, **fixed: object) -> FitSettings:
         """With the values that an earlier model or embedding fixes, unless they contradict."""
         for name, value in fixed.items():

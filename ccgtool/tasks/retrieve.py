@@ -83,6 +83,7 @@ class _Targets:
 
 
 def _shards(side: Any) -> Shards[Any]:
+    """`as_shards` for a corpus or an embedding, where the type checker cannot know which."""
     return as_shards(side)
 
 

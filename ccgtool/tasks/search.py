@@ -36,6 +36,9 @@ class Search:
     co_occurs: np.ndarray  # (words,) bool: whether some document has it with the keyword
     notes: list[str]  # What a reader should know of the input.
 
+    def __repr__(self) -> str:
+        return f"<Search for {' '.join(self.keywords)}: {len(self.islands)} islands>"
+
     @property
     def keywords(self) -> list[str]:
         return [self.model.vocabulary.names[column] for column in self.query.columns]

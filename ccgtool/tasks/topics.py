@@ -27,6 +27,9 @@ class Topics:
     groups: Groups | None = None
     group_shares: np.ndarray | None = None  # (groups, topics): each row sums to 1, or is empty
 
+    def __repr__(self) -> str:
+        return f"<Topics: {'; '.join(self.regions.names)}>"
+
     @property
     def main(self) -> np.ndarray:
         return self.leading[:, 0]

@@ -176,5 +176,5 @@ def test_head_ends_a_command_silently(shell, large, tmp_path):
 )
 def test_one_grid_classifies_the_papers_newsgroups(shell, public_data, tmp_path, name, least):
     shell(f"ccg vectorize {public_data}/news-{name}.jsonl.gz -o corpus.npz", tmp_path)
-    line = "ccg fit corpus.npz --grid 40x40 --window 4x4 | ccg embed - corpus.npz | ccg classify --json"
-    assert shell(line, tmp_path).json["accuracy"] >= least
+    line = "ccg fit corpus.npz --grid 40x40 --window 4x4 | ccg embed - corpus.npz | ccg classify"
+    assert shell(f"{line} --json", tmp_path).json["accuracy"] >= least

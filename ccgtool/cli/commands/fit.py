@@ -5,7 +5,6 @@ from typer import Argument, Option
 from ccgtool.cli import options
 from ccgtool.cli.destinations import archive_destination, written
 from ccgtool.cli.messages import counted, progress, say
-from ccgtool.errors import UsageError
 
 _MORE = "Variants and priors"
 
@@ -100,8 +99,6 @@ def fit(
     from ccgtool.tasks import fit as task
     from ccgtool.tasks.fit_settings import FitSettings
 
-    if onto and (init or exact or holdout or alpha != "1"):
-        raise UsageError("--onto holds θ fixed. Leave out --init, --exact, --holdout and --alpha.")
     shapes = [None if shape is None else parse_shape(shape) for shape in (grid, window)]
     settings = FitSettings(
         shapes[0],
@@ -116,6 +113,8 @@ def fit(
         holdout,
         seed,
     )
+    if onto:
+        settings.check_onto(continues=init is not None)
     inputs = [*(corpora or ["-"]), init, onto]
     tag = f"{grid}-{window}.model" if grid and window else "model"
     destination = archive_destination(output, inputs, tag)

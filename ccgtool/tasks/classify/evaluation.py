@@ -50,6 +50,9 @@ class Evaluation:
     runs: list[Run]
     per_class: int | None = None  # The labels a class that each run learnt from, if few.
 
+    def __repr__(self) -> str:
+        return f"<Evaluation: accuracy {self.accuracy:.1%} over {len(self.runs)} runs>"
+
     @cached_property
     def _outcomes(self) -> np.ndarray:
         counts = np.zeros((len(self.classes), len(self.classes) + 1), np.int64)

@@ -35,6 +35,9 @@ class Predictions:
     probabilities: np.ndarray  # (documents, classes); NaN for the given and the unplaced
     given: np.ndarray  # (documents,): the user's own class, or NO_CLASS
 
+    def __repr__(self) -> str:
+        return f"<Predictions for {len(self.documents):,} documents in {len(self.classes)} classes>"
+
     @property
     def is_predicted(self) -> np.ndarray:
         return ~np.isnan(self.probabilities[:, 0])
