@@ -16,6 +16,10 @@ RULES = {
     "saddle": 0.8,  # A peak joins a higher one if the pass between is above this share of it.
     "least_share": 0.01,
     "most_islands": 12,
+    # See straits.py: how cleanly a line must separate how many documents, leaving what share.
+    "purity": 0.6,
+    "fewest_to_part": 30,
+    "least_part": 0.12,
 }
 
 

@@ -1,6 +1,7 @@
 """Keyword search: the paper's weighting, its islands, and the documents of each."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,11 +9,13 @@ from ccgtool.data.corpus import Corpus
 from ccgtool.data.files import Shards, as_shards
 from ccgtool.data.model import Model
 from ccgtool.data.rows import Rows
+from ccgtool.data.torus import Torus
 from ccgtool.errors import CcgError
 from ccgtool.tasks.geography import place, sum_over_shared_windows
 from ccgtool.tasks.islands import Islands, find_islands, levels_of_use, pull, word_levels
 from ccgtool.tasks.naming import telling_words
 from ccgtool.tasks.query import Query, parse_query, unknown_word
+from ccgtool.tasks.straits import parted
 from ccgtool.tasks.windows import Matcher, main_windows
 
 
@@ -73,25 +76,18 @@ def search(model: Model, corpus: Corpus | Shards[Corpus], text: str) -> Search:
             f"{text!r} is too rare to have a place on {model.name}, and no document in "
             f"{corpus.name} has it. Try another word."
         )
+    match = Matcher(model)
+    hits = _hits(model, corpus, query, match)
     pulls = [pull(torus, cut, row) for row in levels]
-    coverage = torus.window_means((cut.of_cell == np.arange(len(cut))[:, None]).astype(float)).T
-
-    found, ids, start, match = [], [], 0, Matcher(model)
-    frequencies = np.zeros((len(cut), model.vocabulary.size), np.int64)
-    narrowed = _narrowed_by_text(model, corpus, query) if query.unknown else None
-    for index, shard in enumerate(as_shards(corpus)):
-        matched = match(shard)
-        rows, mentions = _having_all(matched.counts, query.columns)
-        if narrowed:
-            rows, mentions = rows[narrowed[index]], mentions[narrowed[index]]
-        hits = matched.take(rows)
-        owners, scores = _assign(main_windows(model, hits), pulls, coverage)
-        for island, frequency in enumerate(frequencies):
-            frequency += hits.counts.take(owners == island).column_lengths()
-        found.append((rows + start, owners, scores * np.sqrt(np.ceil(mentions).clip(max=255))))
-        ids += hits.documents.ids
-        start += len(shard)
-    rows, owners, scores = map(np.concatenate, zip(*found, strict=True))
+    owners, scores = _assign(torus, cut, pulls, hits.windows)
+    while len(pulls) == 1 and (more := parted(torus, cut, pulls[0], hits.windows, owners)):
+        cut, pulls[0] = more
+        owners, scores = _assign(torus, cut, pulls, hits.windows)
+    rows, ids = hits.rows, hits.ids
+    scores *= np.sqrt(np.ceil(hits.mentions).clip(max=255))
+    frequencies = np.array(
+        [hits.counts.take(owners == n).column_lengths() for n in range(len(cut))]
+    )
 
     light = np.ones(torus.size)
     for pi in model.grids[0].pi_of(query.columns):
@@ -99,7 +95,7 @@ def search(model: Model, corpus: Corpus | Shards[Corpus], text: str) -> Search:
     sizes = np.bincount(owners, minlength=len(cut))
     words = _island_words(model, query, cut, light, frequencies, sizes)
     # The grid knows nothing of a word that it lacks, so then the documents give the shares.
-    shares = sizes / len(rows) if narrowed else cut.shares
+    shares = sizes / len(rows) if query.unknown else cut.shares
     islands = []
     for index in np.argsort(-shares, kind="stable").tolist():
         if len(rows) and not sizes[index]:
@@ -119,6 +115,33 @@ def search(model: Model, corpus: Corpus | Shards[Corpus], text: str) -> Search:
     ignored = [f"Ignored as too common or short: {word}." for word in query.ignored]
     return Search(
         model, query, islands, cut.height, light, frequencies.sum(axis=0) > 0, ignored + match.notes
+    )
+
+
+class _Hits(NamedTuple):
+    """The documents that fit a query."""
+
+    rows: np.ndarray
+    ids: list[str]
+    mentions: np.ndarray
+    counts: Rows
+    windows: Rows
+
+
+def _hits(model: Model, corpus: Corpus | Shards[Corpus], query: Query, match: Matcher) -> _Hits:
+    narrowed = _narrowed_by_text(model, corpus, query) if query.unknown else None
+    found, ids, start = [], [], 0
+    for index, shard in enumerate(map(match, as_shards(corpus))):
+        rows, mentions = _having_all(shard.counts, query.columns)
+        if narrowed:
+            rows, mentions = rows[narrowed[index]], mentions[narrowed[index]]
+        hits = shard.take(rows)
+        found.append((rows + start, mentions, hits.counts, main_windows(model, hits)))
+        ids += hits.documents.ids
+        start += len(shard)
+    places, times, counts, windows = zip(*found, strict=True)
+    return _Hits(
+        np.concatenate(places), ids, np.concatenate(times), Rows.stack(counts), Rows.stack(windows)
     )
 
 
@@ -160,9 +183,10 @@ def _having_all(counts: Rows, columns: list[int]) -> tuple[np.ndarray, np.ndarra
 
 
 def _assign(
-    windows: Rows, pulls: list[np.ndarray], coverage: np.ndarray
+    torus: Torus, cut: Islands, pulls: list[np.ndarray], windows: Rows
 ) -> tuple[np.ndarray, np.ndarray]:
     """The island that best explains each document's keywords, and how much it belongs there."""
+    coverage = torus.window_means((cut.of_cell == np.arange(len(cut))[:, None]).astype(float)).T
     rows, theta = windows.entry_rows(), windows.data.astype(np.float64) ** 2
 
     def mix(by_position: np.ndarray) -> np.ndarray:

@@ -134,6 +134,8 @@ def test_the_page_finds_the_islands_that_the_command_does(
     page, (model, corpus) = visit(tmp_path / "map.html"), map(load, paths)
     for query in [
         "Soy",
+        "fry",
+        "oil",
         "the lime",
         "soy sauce",
         "wok stir-fry",

@@ -69,6 +69,25 @@ def test_each_sense_is_an_island_with_its_own_words_and_documents(kitchen):
     assert (set(deep.ids), stir.ids) == ({"fry deep batter", "stir deep fry"}, ["stir fry wok soy"])
 
 
+@pytest.mark.parametrize(
+    ("texts", "parts"),
+    [
+        (["fry deep deep"] * 20 + ["fry wok wok"] * 10, [20, 10]),
+        (["fry deep wok"] * 30, [30]),
+    ],
+)
+def test_senses_that_share_the_keywords_cells_are_parted_by_their_documents(texts, parts):
+    counts = np.zeros((4, 30))
+    counts[3] = 1
+    counts[0, 14:16], counts[1, 11:14], counts[2, 16:19] = 50, 50, 50
+    model = model_of(Torus((30,), (4,)), counts, ["fry", "deep", "wok", "cake"])
+    islands = search(model, corpus_of(model, texts), "fry").islands
+    assert [len(island.ids) for island in islands] == parts
+    assert all(len(set(island.ids)) == 1 for island in islands)
+    assert sum(island.share for island in islands) == pytest.approx(1)
+    assert all((np.diff(island.cells) == 1).all() for island in islands)
+
+
 @pytest.mark.parametrize("query", ["fry wok", "stir fry"])
 def test_more_words_narrow_the_search_even_if_the_model_lacks_one(kitchen, query):
     assert [island.ids for island in search(*kitchen, query).islands] == [["stir fry wok soy"]]

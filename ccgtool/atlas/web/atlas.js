@@ -10,7 +10,7 @@ import { readBlock, readRows } from "./blocks.js";
  * @property {[number, number]} grid Rows and columns.
  * @property {[number, number]} window
  * @property {string[]} words
- * @property {{shore: number, saddle: number, least_share: number, most_islands: number}} rules
+ * @property {Record<string, number>} rules See RULES in tasks/islands.py.
  * @property {string[]} palette
  * @property {string} grey
  * @property {number} count Of documents.

@@ -4,7 +4,7 @@ import { largest, ranked, total } from "./arrays.js";
 import { about } from "./atlas.js";
 import {
   AREA,
-  cellAt,
+  besideCell,
   cornerOf,
   gap,
   HEIGHT,
@@ -66,9 +66,7 @@ function climb(height) {
   const loftier = (a, b) => (height[b] > height[a] || (height[b] === height[a] && b < a) ? b : a);
 
   for (const cell of ranked(height, about.rules.shore * largest(height))) {
-    const { x, y } = cornerOf(cell);
-    const beside = [cellAt(x, y - 1), cellAt(x, y + 1), cellAt(x - 1, y), cellAt(x + 1, y)];
-    const higher = beside.filter((other) => AREA > 1 && uphill[other] >= 0);
+    const higher = besideCell(cell).filter((other) => AREA > 1 && uphill[other] >= 0);
     uphill[cell] = higher.length ? higher.reduce(loftier) : cell;
     const summits = higher.map(summit);
     for (const lower of summits) {

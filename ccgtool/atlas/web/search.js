@@ -5,6 +5,7 @@ import { denseRow, valueAt } from "./blocks.js";
 import { documents, loaded, massOf, mix, usageOf, wordsOf } from "./documents.js";
 import { findIslands, pull } from "./islands.js";
 import { tellingWords } from "./naming.js";
+import { partOne } from "./straits.js";
 import { AREA, SIZE, sumOverSharedWindows, windowSums } from "./torus.js";
 
 /** @typedef {{peak: number, share: number, words: string[], rows: number[],
@@ -36,10 +37,9 @@ function levelsOf(word) {
 }
 
 /** The documents of each island, the best first. @param {number[]} rows
- * @param {number[]} keywords @param {Float64Array[]} levels
+ * @param {number[]} keywords @param {Float64Array[][]} pulls
  * @param {import("./islands.js").Cut} cut */
-function assign(rows, keywords, levels, cut) {
-  const pulls = levels.map((row) => pull(cut, row));
+function assign(rows, keywords, pulls, cut) {
   const coverage = cut.peaks.map((_, island) =>
     windowSums(cut.ofCell.map((owner) => Number(owner === island))).map((cells) => cells / AREA),
   );
@@ -67,7 +67,11 @@ function assign(rows, keywords, levels, cut) {
 export function search(keywords, narrowed) {
   const levels = keywords.map(levelsOf);
   const cut = findIslands(levels);
-  const members = assign(narrowed ?? havingAll(keywords), keywords, levels, cut);
+  const [hits, pulls] = [narrowed ?? havingAll(keywords), levels.map((row) => pull(cut, row))];
+  let members = assign(hits, keywords, pulls, cut);
+  while (pulls.length === 1 && partOne(cut, pulls[0], members)) {
+    members = assign(hits, keywords, pulls, cut);
+  }
   const count = total(members.map((rows) => rows.length));
   const light = levels
     .map(sumOverSharedWindows)

@@ -30,6 +30,12 @@ export function cornerOf(cell) {
   return { x: cell % WIDTH, y: Math.floor(cell / WIDTH) };
 }
 
+/** The four cells that touch one. @param {number} cell */
+export function besideCell(cell) {
+  const { x, y } = cornerOf(cell);
+  return [cellAt(x, y - 1), cellAt(x, y + 1), cellAt(x - 1, y), cellAt(x + 1, y)];
+}
+
 /** @param {number} position @returns {Box} */
 export function windowAt(position) {
   return { ...cornerOf(position), width: WINDOW_WIDTH, height: WINDOW_HEIGHT };
