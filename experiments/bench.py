@@ -1,6 +1,6 @@
 """Speed beside other libraries, and of every command. Prints the tables of docs/speed.md.
 
-python experiments/bench.py [peers] [others] [curve] [commands] [shapes] [api] [loops]
+python experiments/bench.py [SECTION...]
 """
 
 import sys
@@ -28,8 +28,8 @@ SHAPES = [
 Rows = Iterator[list[object]]
 
 
-def beside_tomotopy() -> Rows:
-    for name, side, topics in [("news-all", 40, 100), ("imdb", 40, 100), ("news-all", 80, 400)]:
+def beside_tomotopy(*cases: tuple[str, int, int]) -> Rows:
+    for name, side, topics in cases:
         corpus, infers = split(name), ["infer"] * ((name, side) == ("news-all", 40))
         theirs = peer("tomotopy", corpus.train, topics, 200, PEER, *infers)
         ours = ccg(
@@ -200,17 +200,20 @@ def api() -> Rows:
         yield [name, *(f"{seconds:.2f} s" for seconds in times)]
 
 
-def peers() -> None:
-    print_table("Beside tomotopy", ["Work", "Time", "Speed-up", *QUALITY], beside_tomotopy())
-    print_table(
-        "Other ratios", ["Work", "Time", "Beside", "Its time", "Speed-up"], beside_other_work()
-    )
+def peers(*cases: tuple[str, int, int]) -> None:
+    print_table("Beside tomotopy", ["Work", "Time", "Speed-up", *QUALITY], beside_tomotopy(*cases))
 
 
 if __name__ == "__main__":
     run_sections(
         {
-            "peers": peers,
+            "news": lambda: peers(("news-all", 40, 100), ("news-all", 80, 400)),
+            "imdb": lambda: peers(("imdb", 40, 100)),
+            "ratios": lambda: print_table(
+                "Other ratios",
+                ["Work", "Time", "Beside", "Its time", "Speed-up"],
+                beside_other_work(),
+            ),
             "others": lambda: print_table(
                 "news-all, 100 topics", ["Library", "Time", *QUALITY], slower_peers()
             ),

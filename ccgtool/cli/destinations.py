@@ -1,7 +1,7 @@
 """Where a command's file goes, settled before any long work."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ccgtool.errors import CcgError, UsageError
@@ -9,7 +9,9 @@ from ccgtool.errors import CcgError, UsageError
 REPORT_SUFFIXES = (".csv", ".tsv", ".jsonl", ".npz")
 
 
-def archive_destination(output: str | None, inputs: Sequence[str | None], tag: str) -> str:
+def archive_destination(
+    output: str | None, inputs: Sequence[str | None], tag: str | Callable[[], str]
+) -> str:
     """-o, else standard output, else (at a terminal) INPUT.TAG.npz beside the first input."""
     from ccgtool.data.destination import check_destination
 
@@ -27,7 +29,7 @@ def archive_destination(output: str | None, inputs: Sequence[str | None], tag: s
             raise UsageError("The input is a pipe, so the result has no name. Give one with -o.")
         source = source if source.stem not in ("", "..") else source.resolve()
         stem = Path(source.name.removesuffix(".gz")).stem
-        output = str(source.with_name(f"{stem}.{tag}.npz"))
+        output = str(source.with_name(f"{stem}.{tag() if callable(tag) else tag}.npz"))
         if Path(output).exists():
             raise CcgError(f"{output} already exists. To replace it, name it with -o.")
     check_destination(output, inputs)

@@ -70,10 +70,12 @@ def embed_to(
             parts += [] if part is None else [part]
             total += coverage
             progress(done / len(sources))
-        if not total.known_tokens:
-            cause = f"no word that {model.name} knows" if total.tokens else "no words"
+        if not total.documents:
+            raise CcgError(f"{corpus.name} has no documents. Check the command that wrote it.")
+        if total.tokens and not total.known_tokens:
             raise CcgError(
-                f"{corpus.name} has {cause}. Check that it is the right corpus, made with --like."
+                f"{corpus.name} has no word that {model.name} knows. "
+                "Check that it is the right corpus, and vectorize it with --like."
             )
         return parts, total
 

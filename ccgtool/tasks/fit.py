@@ -25,6 +25,15 @@ def _ignore(record: Record) -> None:
     pass
 
 
+def count_with_words(corpus: Corpus | Shards[Corpus]) -> int:
+    return sum(int(np.count_nonzero(shard.counts.lengths)) for shard in as_shards(corpus))
+
+
+def torus_for(corpus: Corpus | Shards[Corpus], settings: FitSettings) -> Torus:
+    """The torus that `fit` will use."""
+    return choose_torus(count_with_words(corpus), settings.grid, settings.window)
+
+
 def fit(
     corpus: Corpus | Shards[Corpus],
     settings: FitSettings | None = None,
@@ -46,7 +55,7 @@ def fit(
         init.vocabulary if init else None,
         map if sends_grids else runner,
     )
-    torus = choose_torus(documents.n_documents, settings.grid, settings.window)
+    torus = choose_torus(documents.n_with_words, settings.grid, settings.window)
     _require_memory(documents, torus, settings)
     member = partial(_fit_member, documents, torus, settings, _ignore if sends_grids else observe)
     starts = enumerate(init.grids if init else [None] * (settings.ensemble or 1))

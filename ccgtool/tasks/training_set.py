@@ -109,6 +109,7 @@ class TrainingSet:
             int(self.kept.sum()),
             int(survey.entries[self.kept].sum()),
         )
+        self.n_with_words = int(np.count_nonzero(survey.entries))  # Held out or not.
         if not self.n_documents:
             cause = "is left after --holdout" if survey.entries.any() else "has a word in it"
             raise CcgError(

@@ -17,7 +17,7 @@ from ccgtool.grid.schedule import choose_torus
 from ccgtool.machine import Runner
 from ccgtool.tasks.completion import held_out
 from ccgtool.tasks.embed import embed
-from ccgtool.tasks.fit import fit
+from ccgtool.tasks.fit import count_with_words, fit
 from ccgtool.tasks.fit_settings import FitSettings
 
 HOLDOUT = 0.1
@@ -97,7 +97,7 @@ def tune(
         raise CcgError(
             f"{shards.name} has no labels. Vectorize it with --label, or leave out --use-labels."
         )
-    toruses = candidates(sum(map(len, shards)), grids, windows)
+    toruses = candidates(count_with_words(shards), grids, windows)
     trial = partial(_accuracy if use_labels else _perplexity, shards, settings or FitSettings())
     for result in runner(trial, toruses):
         trials.append(result)

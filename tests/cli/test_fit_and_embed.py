@@ -136,6 +136,14 @@ def test_another_vocabulary_is_matched_by_word_and_reported(ccg, sample, tmp_pat
     np.testing.assert_array_equal(load(embedding).theta.dense(), own_words.theta.dense())
 
 
+def test_a_lone_document_with_no_known_word_keeps_its_row(ccg, sample, tmp_path):
+    texts, corpus, embedding = tmp_path / "new.csv", tmp_path / "new.npz", tmp_path / "new.emb.npz"
+    texts.write_text("id,text\nb,zyx qwv\n")
+    ccg("vectorize", texts, "--like", sample / "model.npz", "-o", corpus)
+    assert "1 unplaced" in ccg("embed", sample / "model.npz", corpus, "-o", embedding).err
+    assert load(embedding).placed.tolist() == [False]
+
+
 def test_a_matrix_of_another_width_is_refused(ccg, sample, tmp_path):
     sparse.save_npz(tmp_path / "bare", sparse.csr_array(np.ones((2, 7))))
     assert "7 columns" in ccg("embed", sample / "model.npz", tmp_path / "bare.npz", code=1).err
@@ -143,11 +151,11 @@ def test_a_matrix_of_another_width_is_refused(ccg, sample, tmp_path):
 
 def test_at_a_terminal_the_model_goes_beside_its_input_once(sample, tmp_path):
     (tmp_path / "corpus.npz").symlink_to(sample / "corpus.npz")
-    call = ("fit", "corpus.npz", "--grid", "12x12", "--window", "3x3")
+    call = ("fit", "corpus.npz")
     code, shown = at_a_terminal(*call, cwd=tmp_path)
     assert code == 0
     assert "log-likelihood" in shown
-    assert "Wrote corpus.12x12-3x3.model.npz" in shown
+    assert "Wrote corpus.24x24-4x4.model.npz" in shown
     code, shown = at_a_terminal(*call, cwd=tmp_path)
     assert (code, "already exists" in shown) == (1, True)
     code, shown = at_a_terminal("fit", cwd=tmp_path)

@@ -1,3 +1,4 @@
+from collections import Counter
 from typing import Annotated, Literal
 
 from typer import Argument, Option
@@ -93,36 +94,36 @@ def fit(
     """
     from ccgtool.cluster import connect
     from ccgtool.data.files import load_corpora, load_embedding, load_model, save
-    from ccgtool.data.torus import parse_shape
+    from ccgtool.data.torus import format_shape, parse_shape
     from ccgtool.grid.train import Record
     from ccgtool.machine import keep_freed_memory
     from ccgtool.tasks import fit as task
     from ccgtool.tasks.fit_settings import FitSettings
 
-    shapes = [None if shape is None else parse_shape(shape) for shape in (grid, window)]
-    settings = FitSettings(
-        shapes[0],
-        shapes[1],
-        kind,
-        weighting,
-        ensemble,
-        effort,
-        exact,
-        beta,
-        _number_or_word(alpha),
-        holdout,
-        seed,
+    grid_sides, window_sides = (
+        None if size is None else parse_shape(size) for size in (grid, window)
     )
+    settings = FitSettings(
+        grid_sides, window_sides, kind, weighting, ensemble, effort, exact, beta,
+        _number_or_word(alpha), holdout, seed,
+    )  # fmt: skip
     if onto:
         settings.check_onto(continues=init is not None)
-    inputs = [*(corpora or ["-"]), init, onto]
-    tag = f"{grid}-{window}.model" if grid and window else "model"
-    destination = archive_destination(output, inputs, tag)
+
+    def tag() -> str:
+        if init or onto:
+            return "model"
+        torus = task.torus_for(load_corpora(corpora or ["-"]), settings)
+        return f"{format_shape(torus.grid)}-{format_shape(torus.window)}.model"
+
+    destination = archive_destination(output, [*(corpora or ["-"]), init, onto], tag)
     keep_freed_memory()
+    steps = Counter[str]()
     corpus = load_corpora(corpora or ["-"])
     with connect(cluster) as runner, progress("Fitting") as update:
 
         def observe(record: Record) -> None:
+            steps[str(record.torus)] += 1
             update(
                 record.done, f"{record.torus}, log-likelihood {record.log_likelihood:.3f} a word"
             )
@@ -139,6 +140,11 @@ def fit(
         f"with {model.weighting} counts and smoothing "
         f"{model.grids[0].background.min():.2g}.{written(destination)}"
     )
+    if len(steps) > 1:
+        rungs = ", ".join(
+            f"{count // len(model.grids)} on {torus}" for torus, count in steps.items()
+        )
+        say(f"Steps: {rungs}.")
     if holdout:
         from ccgtool.cli.scores import perplexity_line
         from ccgtool.tasks.completion import held_out
