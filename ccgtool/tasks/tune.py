@@ -22,7 +22,7 @@ from ccgtool.tasks.fit_settings import FitSettings
 
 HOLDOUT = 0.1
 FOLDS = 5
-MOST_LABELLED = 20_000  # More add little to a comparison of sizes.
+MOST_LABELLED = 10_000  # More add little to a comparison of sizes.
 Shapes = Sequence[tuple[int, ...]]
 
 
@@ -38,7 +38,9 @@ def candidates(n_documents: int, grids: Shapes = (), windows: Shapes = ()) -> li
     window_choices: Sequence[tuple[int, ...] | None] = windows or (None,)
     for window in window_choices:
         around = choose_torus(n_documents, window=window)
-        scales = [capacity ** (1 / len(around.grid)) for capacity in (0.36, 1, 2, 4)]
+        # Around a large grid, four times its capacity would take longer than all the others.
+        factors = (0.36, 1, 2, 4) if around.capacity <= 200 else (0.16, 0.36, 1, 2)
+        scales = [factor ** (1 / len(around.grid)) for factor in factors]
         sizes = grids or [tuple(round(side * scale) for side in around.grid) for scale in scales]
         pairs += [(grid, window) for grid in sizes]
     toruses, faults = [], []
