@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 CCG := $(BIN)/ccg
 OUT := out
-LOOPS := $(wildcard ccgtool/grid/loops/*.py)
+LOOPS := $(wildcard ccgtool/loops/*.py)
 
 .PHONY: install demo test bench quality scale paper clean
 .DELETE_ON_ERROR:

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 _HOMES = {
-    "api": "classify embed figure fit from_counts info kernel map topics tune vectorize",
+    "atlas.figure": "Figure figure",
+    "atlas.page": "Map map",
     "data.corpus": "Corpus",
     "data.embedding": "Embedding",
     "data.files": "Shards load load_shards save",
@@ -19,61 +20,80 @@ _HOMES = {
     "data.vocabulary": "Vocabulary",
     "errors": "CcgError UsageError",
     "estimators": "ComponentialCountingGrid CountingGrid",
+    "inputs": "from_counts",
     "machine": "limit_threads",
-    "tasks.classify": "Explainer Problem evaluate_split fill learning_curve predict suggest",
-    "tasks.features": "Measure",
-    "tasks.retrieve": "rank_pairs retrieve",
-    "tasks.score": "score",
-    "tasks.search": "search",
+    "tasks.classify": (
+        "Explainer Problem classify cross_validate evaluate_split fill learning_curve predict "
+        "suggest"
+    ),
+    "tasks.classify.evaluation": "Evaluation LearningCurve",
+    "tasks.classify.prediction": "Answer Batches Predictions",
+    "tasks.classify.suggestion": "Suggestion Suggestions",
+    "tasks.embed": "embed",
+    "tasks.fit": "fit",
+    "tasks.info": "info",
+    "tasks.kernel": "kernel",
+    "tasks.retrieve": "Match Matches PairRanks rank_pairs retrieve",
+    "tasks.score": "Scores score",
+    "tasks.search": "Island Search search",
+    "tasks.topics": "Topic Topics topics",
+    "tasks.tune": "Trial Trials tune",
+    "tasks.vectorize": "vectorize",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
+_CALLED_THERE = {"figure": "make_figure", "map": "make_map", "topics": "find_topics"}
 
 if TYPE_CHECKING:
-    from ccgtool.api import classify as classify
-    from ccgtool.api import embed as embed
-    from ccgtool.api import figure as figure
-    from ccgtool.api import fit as fit
-    from ccgtool.api import from_counts as from_counts
-    from ccgtool.api import info as info
-    from ccgtool.api import kernel as kernel
-    from ccgtool.api import map as map
-    from ccgtool.api import topics as topics
-    from ccgtool.api import tune as tune
-    from ccgtool.api import vectorize as vectorize
-    from ccgtool.data.corpus import Corpus as Corpus
-    from ccgtool.data.embedding import Embedding as Embedding
-    from ccgtool.data.files import Shards as Shards
-    from ccgtool.data.files import load as load
-    from ccgtool.data.files import load_shards as load_shards
-    from ccgtool.data.files import save as save
-    from ccgtool.data.gram import Gram as Gram
-    from ccgtool.data.model import Model as Model
-    from ccgtool.data.torus import Torus as Torus
-    from ccgtool.data.vocabulary import Vocabulary as Vocabulary
-    from ccgtool.errors import CcgError as CcgError
-    from ccgtool.errors import UsageError as UsageError
-    from ccgtool.estimators import ComponentialCountingGrid as ComponentialCountingGrid
-    from ccgtool.estimators import CountingGrid as CountingGrid
-    from ccgtool.machine import limit_threads as limit_threads
-    from ccgtool.tasks.classify import Explainer as Explainer
-    from ccgtool.tasks.classify import Problem as Problem
-    from ccgtool.tasks.classify import evaluate_split as evaluate_split
-    from ccgtool.tasks.classify import fill as fill
-    from ccgtool.tasks.classify import learning_curve as learning_curve
-    from ccgtool.tasks.classify import predict as predict
-    from ccgtool.tasks.classify import suggest as suggest
-    from ccgtool.tasks.features import Measure as Measure
-    from ccgtool.tasks.retrieve import rank_pairs as rank_pairs
-    from ccgtool.tasks.retrieve import retrieve as retrieve
-    from ccgtool.tasks.score import score as score
-    from ccgtool.tasks.search import search as search
-else:
-    __all__ = [name for name in _HOME_OF if name != "map"]  # `import *` must not hide the builtin.
+    from ccgtool.atlas.figure import Figure
+    from ccgtool.atlas.figure import make_figure as figure
+    from ccgtool.atlas.page import Map
+    from ccgtool.atlas.page import make_map as map
+    from ccgtool.data.corpus import Corpus
+    from ccgtool.data.embedding import Embedding
+    from ccgtool.data.files import Shards, load, load_shards, save
+    from ccgtool.data.gram import Gram
+    from ccgtool.data.model import Model
+    from ccgtool.data.torus import Torus
+    from ccgtool.data.vocabulary import Vocabulary
+    from ccgtool.errors import CcgError, UsageError
+    from ccgtool.estimators import ComponentialCountingGrid, CountingGrid
+    from ccgtool.inputs import from_counts
+    from ccgtool.machine import limit_threads
+    from ccgtool.tasks.classify import (
+        Explainer,
+        Problem,
+        classify,
+        cross_validate,
+        evaluate_split,
+        fill,
+        learning_curve,
+        predict,
+        suggest,
+    )
+    from ccgtool.tasks.classify.evaluation import Evaluation, LearningCurve
+    from ccgtool.tasks.classify.prediction import Answer, Batches, Predictions
+    from ccgtool.tasks.classify.suggestion import Suggestion, Suggestions
+    from ccgtool.tasks.embed import embed
+    from ccgtool.tasks.fit import fit
+    from ccgtool.tasks.info import info
+    from ccgtool.tasks.kernel import kernel
+    from ccgtool.tasks.retrieve import Match, Matches, PairRanks, rank_pairs, retrieve
+    from ccgtool.tasks.score import Scores, score
+    from ccgtool.tasks.search import Island, Search, search
+    from ccgtool.tasks.topics import Topic, Topics
+    from ccgtool.tasks.topics import find_topics as topics
+    from ccgtool.tasks.tune import Trial, Trials, tune
+    from ccgtool.tasks.vectorize import vectorize
 
-    def __getattr__(name: str) -> object:
-        if name not in _HOME_OF:
-            raise AttributeError(f"module 'ccgtool' has no attribute {name!r}")
-        return getattr(import_module(f"ccgtool.{_HOME_OF[name]}"), name)
 
-    def __dir__() -> list[str]:
-        return [*_HOME_OF, "__version__"]
+__all__ = [name for name in _HOME_OF if name != "map"]  # `import *` must not hide the builtin.
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'ccgtool' has no attribute {name!r}")
+    return getattr(import_module(f"ccgtool.{_HOME_OF[name]}"), _CALLED_THERE.get(name, name))
+
+
+def __dir__() -> list[str]:
+    return [*_HOME_OF, "__version__"]

@@ -28,7 +28,7 @@ def connect(address: str | None) -> Iterator[Runner]:
         import distributed
     except ImportError as missing:
         raise CcgError(
-            "--cluster needs Dask. Install ccgtool with its cluster extra: "
+            "`--cluster` needs Dask. Install ccgtool with its cluster extra: "
             "pip install '.[cluster]'."
         ) from missing
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
@@ -53,7 +53,7 @@ def connect(address: str | None) -> Iterator[Runner]:
         except (OSError, ValueError, MemoryError) as fault:
             raise CcgError(
                 f"No Dask scheduler answers at {address}. "
-                "Check the address, or use --cluster local."
+                "Check the address, or use `--cluster local`."
             ) from fault
         stack.enter_context(client)
         yield lambda function, items: _run(client, function, items)

@@ -10,18 +10,22 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from ccgtool.api import Size, fit, from_counts
+from ccgtool.data.archive import checked_rows
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.model import Model
 from ccgtool.errors import CcgError, UsageError
+from ccgtool.grid.completion import Completion, held_out
+from ccgtool.grid.placing import embedding_of
+from ccgtool.inputs import from_counts
+from ccgtool.keywords import Size, checked
 from ccgtool.machine import limit_threads, thread_count
-from ccgtool.tasks.completion import Completion, held_out
-from ccgtool.tasks.embed import embed
-from ccgtool.tasks.features import Measure, blocks, raw_features
+from ccgtool.similarity.features import Measure, blocks, raw_features
+from ccgtool.tasks.fit import fit
 
 _MEASURES = {
     "roots": Measure("hellinger", "cells"),
@@ -117,7 +121,9 @@ class ComponentialCountingGrid(ClassNamePrefixFeaturesOutMixin, TransformerMixin
         check_is_fitted(self)
         measure = self._measure()
         with self._threads():
-            embedding = embed(self.model_, self._corpus(X), self.steps)
+            embedding = embedding_of(
+                self.model_, self._corpus(X), self.steps and checked("steps", self.steps)
+            )
             found = np.empty(embedding.theta.shape, np.float32)
             for rows in blocks(embedding):
                 found[rows] = raw_features(embedding, measure, rows)
@@ -208,6 +214,8 @@ class ComponentialCountingGrid(ClassNamePrefixFeaturesOutMixin, TransformerMixin
             if reset:
                 self.__dict__.pop("feature_names_in_", None)
             return X
+        if issparse(X) and X.ndim == 2:
+            X = checked_rows(X, "The matrix").csr()  # scikit-learn trusts its indices too.
         counts = validate_data(self, X, reset=reset, accept_sparse="csr")
         check_non_negative(counts, type(self).__name__)
         if reset and words is None:

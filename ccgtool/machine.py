@@ -5,6 +5,7 @@ order, so the thread count never changes an answer.
 """
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -14,7 +15,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ccgtool.errors import CcgError
+from ccgtool.errors import CcgError, UsageError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -22,6 +23,9 @@ Result = TypeVar("Result")
 Runner = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 _thread_limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
+_BLAS_VARIABLES = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS")
+_pinning = threading.Lock()
+_pins: list[Any] = []  # One for each open block; only the first holds what is to be restored.
 
 
 def thread_count() -> int:
@@ -30,12 +34,39 @@ def thread_count() -> int:
     return _thread_limit.get() or cores or 1
 
 
+def start_with_one_blas_thread() -> None:
+    """As `one_blas_thread` for a whole process, before NumPy loads. It also starts sooner."""
+    os.environ.update(dict.fromkeys(_BLAS_VARIABLES, "1"))
+
+
 @contextmanager
-def limit_threads(count: int | None) -> Iterator[None]:
-    """Use at most `count` threads inside the block; None means all cores."""
-    token = _thread_limit.set(count)
+def one_blas_thread() -> Iterator[None]:
+    """BLAS's own threads would fight ours for cores, and make results depend on their number."""
+    if all(os.environ.get(variable) == "1" for variable in _BLAS_VARIABLES):
+        yield
+        return
+    import numpy  # noqa: F401  Only a library that is loaded can be limited.
+    from threadpoolctl import threadpool_limits
+
+    with _pinning:
+        _pins.append(None if _pins else threadpool_limits(1))
     try:
         yield
+    finally:
+        with _pinning:
+            if pin := _pins.pop():
+                pin.restore_original_limits()
+
+
+@contextmanager
+def limit_threads(count: int | None) -> Iterator[None]:
+    """Use at most `count` threads inside the block, BLAS's included; None means all cores."""
+    if count is not None and not (hasattr(count, "__index__") and 1 <= count <= 1024):
+        raise UsageError(f"The threads cannot be {count!r}. Give a whole number from 1 to 1,024.")
+    token = _thread_limit.set(count)
+    try:
+        with one_blas_thread():
+            yield
     finally:
         _thread_limit.reset(token)
 

@@ -10,13 +10,11 @@ import numpy as np
 from generating import zipf_corpus
 from judging import QUALITY, judge, split
 from measuring import CCG, HERE, ccg, peer, print_table, public, run, run_sections, timed, workspace
-from vectors import loops
 
 from ccgtool.data.files import load_corpus, save
 from ccgtool.machine import limit_threads
 from ccgtool.tasks.embed import embed
 from ccgtool.tasks.fit import fit
-from ccgtool.tasks.fit_settings import FitSettings
 
 WORK = workspace("bench")
 MODEL, EMBEDDING, PEER = WORK / "model.npz", WORK / "embedding.npz", WORK / "peer.npz"
@@ -81,9 +79,7 @@ def beside_other_work() -> Rows:
     corpus, times = load_corpus(WORK / "imdb.npz"), {}
     for threads in (1, 2):
         with limit_threads(threads):
-            times[threads] = np.median(
-                [timed(fit, corpus, FitSettings((40, 40), (4, 4)))[0] for _ in range(3)]
-            )
+            times[threads] = np.median([timed(fit, corpus, "40x40", "4x4")[0] for _ in range(3)])
     yield [
         "Fitting alone on imdb, two threads",
         f"{times[2]:.2f} s",
@@ -187,7 +183,7 @@ def api() -> Rows:
 
     for name in ("bbc", "news-all", "imdb"):
         corpus = load_corpus(split(name).whole)
-        fitting, model = timed(fit, corpus, FitSettings((40, 40), (4, 4)))
+        fitting, model = timed(fit, corpus, "40x40", "4x4")
         estimating, estimator = timed(
             ComponentialCountingGrid(grid="40x40", window="4x4").fit, corpus.counts.csr()
         )
@@ -229,6 +225,5 @@ if __name__ == "__main__":
             "api": lambda: print_table(
                 "Python", ["Corpus", "`fit`", "`embed`", "Estimator `fit`", "`transform`"], api()
             ),
-            "loops": lambda: loops(load_corpus(split("news-all").whole)),
         }
     )

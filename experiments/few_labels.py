@@ -22,7 +22,7 @@ from sklearn.svm import LinearSVC
 
 from ccgtool.data.files import load_corpus, save
 from ccgtool.tasks.classify import Problem
-from ccgtool.tasks.classify.labels import deal
+from ccgtool.tasks.classify.classes import deal
 
 CORPORA = [
     "news-different", "news-similar", "news-same", "bbc", "recipes-15-cuisines",

@@ -9,9 +9,10 @@ import numpy as np
 from measuring import ccg, public, workspace
 from sklearn.linear_model import RidgeClassifier
 
-from ccgtool.data.files import load_corpus, load_model, save
+import ccgtool
+from ccgtool.data.files import load, load_corpus, save
+from ccgtool.grid.completion import held_out
 from ccgtool.grid.windows import cell_usage
-from ccgtool.tasks.completion import held_out
 from ccgtool.tasks.embed import embed
 from ccgtool.tasks.score import coherence
 
@@ -27,10 +28,19 @@ class Split(NamedTuple):
 
 @cache
 def split(name: str) -> Split:
-    """A public corpus, with a tenth of its documents (at most 1,000) set aside for perplexity."""
-    paths = Split(*(workspace("corpora") / f"{name}{part}.npz" for part in ("", ".train", ".test")))
+    """A public corpus, with a tenth of its documents (at most 1,000) set aside for perplexity.
+
+    "bbc:400" is 400 random documents of bbc.
+    """
+    name, _, most = name.partition(":")
+    paths = Split(
+        *(workspace("corpora") / f"{name}{most}{part}.npz" for part in ("", ".train", ".test"))
+    )
     ccg("vectorize", public(f"{name}.jsonl.gz"), "-o", paths.whole)
     corpus = load_corpus(paths.whole)
+    if most:
+        some = corpus.take(np.random.default_rng(0).permutation(len(corpus))[: int(most)])
+        corpus = ccgtool.vectorize(some.columns, output=paths.whole)
     order = np.random.default_rng(0).permutation(np.flatnonzero(corpus.counts.lengths))
     size = min(len(order) // 10, MOST_HELD_OUT)
     train, test = corpus.take(np.sort(order[size:])), corpus.take(order[:size])
@@ -69,7 +79,7 @@ def judge(path: Path, corpus: Split) -> Quality:
     A peer's is the best of its own θ and of ours for its topics, after 1, 2, 4 and 8 steps.
     """
     model, train = (
-        replace(load_model(path), row_hashes=np.zeros(0, np.uint64)),
+        replace(load(path), row_hashes=np.zeros(0, np.uint64)),
         load_corpus(corpus.train),
     )
     labels, own = np.array(train.documents.labels), path.with_suffix(".theta.npy")

@@ -1,10 +1,11 @@
 """Perplexity beside tomotopy, and the size that fit picks. Prints tables of docs/results.md.
 
-python experiments/quality.py [perplexity] [sizes] [grid]
+python experiments/quality.py [perplexity] [constants] [sizes] [grid]
 """
 
 from collections.abc import Iterator
 
+import constants
 import numpy as np
 from judging import judge, split
 from measuring import ccg, peer, print_table, run_sections, workspace
@@ -65,6 +66,9 @@ if __name__ == "__main__":
     run_sections(
         {
             "perplexity": lambda: print_table("Held-out perplexity", beside, perplexity()),
+            "constants": lambda: print_table(
+                "The schedule", ["Without", *constants.CORPORA], constants.worth()
+            ),
             "sizes": lambda: print_table(
                 "Sizes", ["Corpus", "`fit` picks", "`tune`'s best"], sizes()
             ),

@@ -4,13 +4,16 @@ import json
 import os
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
 
+import ccgtool
 from ccgtool.cli.app import run
+from ccgtool.loops.compiled import run_loop
 
 ROOT = Path(__file__).parent.parent
 
@@ -86,3 +89,46 @@ def sample(ccg, sample_csv, tmp_path_factory):
     ccg("fit", corpus, "-o", model)
     ccg("embed", model, corpus, "-o", folder / "embedding.npz")
     return folder
+
+
+@pytest.fixture
+def notes(caplog):
+    """The library's summary so far is `notes.text`."""
+    caplog.set_level("INFO", "ccgtool")
+    return caplog
+
+
+@pytest.fixture
+def guarded_loops(monkeypatch):
+    """Every loop gets copies of its arrays between guards, which read as NaN and must survive."""
+    margin = 1024
+
+    def guarded(value, copies):
+        if is_dataclass(value):
+            return replace(
+                value,
+                **{each.name: guarded(getattr(value, each.name), copies) for each in fields(value)},
+            )
+        if not isinstance(value, np.ndarray):
+            return value
+        room = np.full(value.nbytes + 2 * margin, 0xFF, np.uint8)
+        copy = room[margin : margin + value.nbytes].view(value.dtype).reshape(value.shape)
+        copy[...] = value
+        copies.append((value, copy, room, copy.tobytes()))
+        return copy
+
+    def run_guarded(name, *arguments):
+        copies = []
+        run_loop(name, *(guarded(value, copies) for value in arguments))
+        for value, copy, room, before in copies:
+            assert room[:margin].min() == room[-margin:].min() == 0xFF, f"{name} wrote outside"
+            if copy.tobytes() != before:
+                value[...] = copy
+
+    for name in ccgtool.__all__:
+        getattr(ccgtool, name)  # Loads every module that calls a loop.
+    for name, module in list(sys.modules.items()):
+        if name.startswith("ccgtool") and vars(module).get("run_loop") is run_loop:
+            monkeypatch.setattr(module, "run_loop", run_guarded)
+    with ccgtool.limit_threads(1):
+        yield run_guarded

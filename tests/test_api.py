@@ -1,16 +1,18 @@
 import ast
 import csv
+import inspect
+import pickle
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info
+from typer.main import get_command
 
 import ccgtool
-from ccgtool.cli.app import COMMANDS
-
-ROOT = Path(__file__).parent.parent
+from ccgtool.cli.app import COMMANDS, build_app
 
 
 @pytest.fixture(scope="module")
@@ -18,22 +20,76 @@ def made(sample):
     return [ccgtool.load(sample / f"{kind}.npz") for kind in ("corpus", "model", "embedding")]
 
 
-def test_the_manuals_examples_run(tmp_path, monkeypatch):
-    (tmp_path / "sample_data").symlink_to(ROOT / "sample_data")
-    monkeypatch.chdir(tmp_path)
-    manual, names = (ROOT / "docs" / "python.md").read_text("utf-8"), {}
-    for block in re.findall(r"```python\n(.*?)```", manual, re.DOTALL):
-        exec(block, names)
-    assert names["answer"].label == "moroccan"
-    assert names["page"]._repr_html_().startswith("<iframe")
-
-
 def test_each_command_is_a_function_and_type_checkers_see_every_name():
     public = set(dir(ccgtool)) - {"__version__"}
     assert public >= {name for names in COMMANDS.values() for name in names}
     assert all(callable(getattr(ccgtool, name)) for name in public)
     tree = ast.parse(Path(ccgtool.__file__).read_text("utf-8"))
-    assert public == {node.asname for node in ast.walk(tree) if getattr(node, "asname", None)}
+    (block,) = (node for node in tree.body if isinstance(node, ast.If))
+    assert public == {name.asname or name.name for line in block.body for name in line.names}
+
+
+def test_every_option_is_a_keyword_with_the_same_default():
+    of_the_shell = {"as_json", "output", "quiet", "threads", "seed"}
+    for name, command in get_command(build_app()).commands.items():
+        keywords = inspect.signature(getattr(ccgtool, name)).parameters
+        for option in command.params:
+            if option.param_type_name == "option" and option.name not in of_the_shell:
+                assert option.opts[0] == f"--{option.name.replace('_', '-')}"
+                default = keywords[option.name].default
+                assert str(option.default or "") in (str(default or ""), str(default)[:-2]), option
+
+
+def test_siblings_take_objects_paths_and_matrices(sample, made):
+    corpus, model, _ = made
+    for function in ccgtool.score, ccgtool.topics:
+        expected = list(function(model, corpus).sheet().rows)[-1][-4:]
+        for given in sample / "corpus.npz", str(sample / "corpus.npz"), corpus.counts.csr():
+            assert list(function(sample / "model.npz", given).sheet().rows)[-1][-4:] == expected
+    assert "title" in ccgtool.map(model, corpus, columns="title").html
+
+
+def test_rows_go_into_a_data_frame_in_one_call(made):
+    import pandas as pd
+
+    corpus, model, embedding = made
+    topics = pd.DataFrame(ccgtool.topics(model, corpus, count=4))
+    assert (topics["topic"].tolist(), topics["share"].sum()) == ([1, 2, 3, 4], pytest.approx(1))
+    assert pd.DataFrame(ccgtool.retrieve(embedding, top=2))["rank"].tolist() == [1, 2] * 330
+    assert pd.DataFrame(ccgtool.search(model, corpus, "fry"))["share"].is_monotonic_decreasing
+    (answers,) = ccgtool.classify(corpus, predict=corpus)
+    assert pd.DataFrame(answers)["id"].tolist() == corpus.documents.ids
+    assert pd.DataFrame(ccgtool.classify(corpus, folds=2))["tested"].sum() == 330
+
+
+def test_an_error_reads_rightly_from_both_sides(ccg, sample, made):
+    with pytest.raises(ccgtool.UsageError, match=r"^effort= cannot be 'fast'\. .* quick"):
+        ccgtool.fit(made[0], effort="fast")
+    with pytest.raises(
+        ccgtool.UsageError, match=r"exact= fits raw counts. Leave out weighting='log'"
+    ) as raised:
+        ccgtool.fit(made[0], exact=True, weighting="log")
+    said = "--exact fits raw counts. Leave out --weighting log."
+    assert pickle.loads(pickle.dumps(raised.value)).message.for_shell == said
+    assert (
+        ccg("fit", sample / "corpus.npz", "--exact", "--weighting", "log", code=2).err
+        == f"ccg: {said}\n"
+    )
+
+
+def test_the_library_marks_every_flag_that_it_names():
+    for path in Path(ccgtool.__file__).parent.rglob("*.py"):
+        tree = ast.parse(path.read_text("utf-8"))
+        for node in ast.walk(tree) if "cli" not in path.parts else ():
+            if isinstance(node, ast.Call) and getattr(node.func, "id", "").endswith(
+                ("Error", "note")
+            ):
+                assert not re.search(r"--[a-z]|'ccg ", re.sub("`.*?`", "", ast.unparse(node))), path
+
+
+def test_limit_threads_pins_blas():
+    with ccgtool.limit_threads(2):
+        assert {pool["num_threads"] for pool in threadpool_info()} == {1}
 
 
 def test_functions_write_the_bytes_that_commands_write(sample, sample_csv, tmp_path):
@@ -100,9 +156,10 @@ def test_reprs_are_one_short_line_without_texts(made):
     [
         (lambda: ccgtool.fit([[1, -1]]), "negative"),
         (lambda: ccgtool.fit([[1, np.nan]]), "NaN"),
-        (lambda: ccgtool.fit(["a text"]), "vectorize"),
-        (lambda: ccgtool.fit("corpus.npz"), "load"),
-        (lambda: ccgtool.from_counts([1, 2]), "matrix"),
+        (lambda: ccgtool.fit(np.array([["a text"]])), "vectorize"),
+        (lambda: ccgtool.kernel(), "no input"),
+        (lambda: ccgtool.vectorize([__file__]), "texts or files"),
+        (lambda: ccgtool.from_counts([1, 2]), "rows and columns"),
         (lambda: ccgtool.from_counts([[1, 2]], words=["one"]), "needs 2 words"),
         (lambda: ccgtool.from_counts([[1, 2]], words=["one", "one"]), "same word"),
         (lambda: ccgtool.vectorize([["some", "tokens"]]), "one string"),

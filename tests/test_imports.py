@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import tomllib
+from collections import Counter
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -18,12 +19,14 @@ ROOT = Path(__file__).parent.parent
 # A part imports itself and the parts of earlier layers.
 LAYERS = [
     {"errors"},
-    {"machine"},
-    {"cluster", "data"},
-    {"grid", "text"},
+    {"machine", "reporting"},
+    {"cluster", "keywords"},
+    {"data"},
+    {"loops", "readers"},
+    {"counting", "grid"},
+    {"inputs", "similarity"},
     {"tasks"},
     {"atlas"},
-    {"api"},
     {"estimators", "cli"},
     {"__init__", "__main__"},
 ]
@@ -68,7 +71,9 @@ def test_imports_run_one_way(imports):
     wrong = [
         (module, ".".join(name))
         for module, name in imports
-        if name[0] == "ccgtool" and name[1] not in ("__version__", own := module.split("/")[0])
+        if name[0] == "ccgtool"
+        and name[1:]
+        and name[1] not in ("__version__", own := module.split("/")[0])
         if LEVEL[name[1]] >= LEVEL[own]
     ]
     assert wrong == []
@@ -79,7 +84,7 @@ def test_imports_run_one_way(imports):
     [
         ({"typer", "rich"}, "cli/.*"),
         ({"dask", "distributed"}, "cluster"),
-        ({"numba"}, "grid/loops/.*"),
+        ({"numba"}, "loops/.*"),
     ],
 )
 def test_a_library_stays_with_its_owners(libraries, owners, imports):
@@ -96,7 +101,9 @@ def test_the_declared_dependencies_are_those_imported(imports):
     declared = project["dependencies"] + project["optional-dependencies"]["cluster"]
     outside = {name[0] for _, name in imports} - sys.stdlib_module_names - {"ccgtool"}
     providers = packages_distributions()
-    assert {plain(providers[name][0]) for name in outside} == set(map(plain, declared))
+    assert {plain(each) for name in outside for each in providers[name]} == set(
+        map(plain, declared)
+    )
 
 
 def test_help_loads_no_numpy():
@@ -121,3 +128,34 @@ def test_everyday_commands_load_neither_scikit_learn_nor_numba(ccg, sample, samp
     for line in lines:
         ccg(*line)  # Compiles whatever is not cached yet.
     assert not {"sklearn", "numba"} & loaded_by_commands(*lines)
+
+
+def test_no_two_files_import_each_other(imports):
+    paths = (path.relative_to(ROOT / "ccgtool") for path in (ROOT / "ccgtool").rglob("*.py"))
+    modules = {path.with_suffix("").as_posix().removesuffix("/__init__") for path in paths}
+    links = {
+        (
+            module.removesuffix("/__init__"),
+            next(each for each in ("/".join(name[1:]), "/".join(name[1:-1])) if each in modules),
+        )
+        for module, name in imports
+        if name[0] == "ccgtool" and name[2:]
+    }
+    assert [pair for pair in links if pair[::-1] in links and pair[0] != pair[1]] == []
+
+
+def test_tasks_holds_the_commands_and_nothing_else():
+    homes = {path.stem for path in (ROOT / "ccgtool" / "tasks").glob("[!_]*")}
+    # The map has a room of its own, and typed queries are part of retrieve's released interface.
+    assert homes - {"typed"} == {name for names in COMMANDS.values() for name in names} - {"map"}
+
+
+def test_no_public_name_means_two_things():
+    names = Counter(
+        node.name
+        for path in (ROOT / "ccgtool").rglob("*.py")
+        if not {"commands", "loops"} & set(path.parts)
+        for node in ast.parse(path.read_text("utf-8")).body
+        if isinstance(node, ast.ClassDef | ast.FunctionDef) and not node.name.startswith("_")
+    )
+    assert [name for name, count in names.items() if count > 1] == []

@@ -36,7 +36,7 @@ def test_it_carries_the_whole_package_and_nothing_else(wheel):
     assert carried >= {
         "ccgtool/py.typed",
         "ccgtool/atlas/web/page.html",
-        "ccgtool/text/function_words/en.txt",
+        "ccgtool/counting/function_words/en.txt",
     }
 
 
@@ -49,8 +49,8 @@ def test_it_goes_from_a_csv_to_a_map_with_nowhere_to_keep_a_cache(wheel, sample_
     (package.parent / "lent.pth").write_text("\n".join(site.getsitepackages()))
 
     # Permissions do not stop root, but a file where a folder should be does.
-    shutil.rmtree(package / "grid/__pycache__")
-    for blocked in package / "grid/__pycache__", tmp_path / "home":
+    shutil.rmtree(package / "loops/__pycache__")
+    for blocked in package / "loops/__pycache__", tmp_path / "home":
         blocked.touch()
     shutil.copy(sample_csv, tmp_path / "recipes.csv")
     away = {"cwd": tmp_path, "env": {"HOME": str(tmp_path / "home")}}

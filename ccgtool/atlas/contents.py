@@ -7,24 +7,39 @@ from typing import Any
 
 import numpy as np
 
-from ccgtool.atlas.blocks import rows_as_blocks
+from ccgtool.atlas.layout import name_places
 from ccgtool.atlas.palette import CATEGORIES, GREY, group_colours
-from ccgtool.atlas.spelling import spelling
-from ccgtool.atlas.survey import name_places
+from ccgtool.counting.tokenizer import Tokenizer
+from ccgtool.counting.words import find_words
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.files import Shards, as_shards
+from ccgtool.data.groups import Groups, group
 from ccgtool.data.model import Model
-from ccgtool.data.rows import offsets
+from ccgtool.data.rows import Rows, offsets
+from ccgtool.data.vocabulary import WORDS_SHOWN, Vocabulary
 from ccgtool.errors import CcgError
-from ccgtool.tasks.groups import Groups, group
-from ccgtool.tasks.islands import RULES, word_levels
+from ccgtool.grid.placing import LEVELS, MOST_EXPLAINED, SAME_THEME, theta_of
+from ccgtool.grid.windows import cell_usage
+from ccgtool.reporting import note
+from ccgtool.tasks.search.islands import ISLAND_RULES, word_levels
+from ccgtool.tasks.search.query import LEAST_LIKENESS, SUGGESTIONS
 from ccgtool.tasks.topics import Topics, find_topics, group_densities
-from ccgtool.tasks.windows import Progress, theta_of
 
 MOST_DOCUMENTS = 250_000
 MOST_ENTRIES = 40_000_000  # Different words, summed over the documents.
 MOST_CHARACTERS = 150_000_000
 _CHUNK = 200_000  # Characters of text that the page unpacks at a time.
+_BATCH = 2000
+# Every number that the page must share with Python.
+PAGE_RULES = ISLAND_RULES | {
+    "levels": LEVELS,
+    "same_theme": SAME_THEME,
+    "most_explained": MOST_EXPLAINED,
+    "words_shown": WORDS_SHOWN,
+    "suggestions": SUGGESTIONS,
+    "least_likeness": LEAST_LIKENESS,
+}
+_CENTRE_SAMPLE = 2000  # Documents whose mean stands for that of all.
 
 
 @dataclass
@@ -34,28 +49,26 @@ class Contents:
     about: dict[str, Any]  # web/atlas.js describes it.
     grid: dict[str, object]  # Blocks that the first picture needs.
     documents: dict[str, object] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
 
 
-def gather(
+def contents_of(
     model: Model,
     shards: Shards[Corpus],
     color: str | None,
     columns: Sequence[str],
     text: bool,
     count: int | None,
-    progress: Progress,
 ) -> Contents:
     whole = _stacked(shards) if text else None
     parts = as_shards(whole) if whole is not None else shards
     first = parts[0]
-    asked = [_heading(first, name) for name in ([color] if color else []) + _split(first, columns)]
+    asked = [first.heading(name) for name in ([color] if color else []) + _split(first, columns)]
     cells = {name: [cell for part in parts for cell in part.column(name)] for name in asked}
     if whole is not None and any(labels := whole.documents.labels):
-        cells = {_heading_of(whole, labels, "label"): labels} | cells
+        cells = {_source_column(whole, labels, "label"): labels} | cells
     groups = {name: group(values) for name, values in cells.items()}
 
-    topics = find_topics(model, parts, count, progress=progress)
+    topics = find_topics(model, parts, count)
     levels, units = word_levels(model, slice(None))
     contents = Contents(
         len(topics.main),
@@ -66,6 +79,7 @@ def gather(
             "units": units,
             "idf": model.idf,
             "density": topics.regions.density.astype(np.float32),
+            "centre": _centre(model, topics.windows),
             "topic-of-cell": topics.regions.of_cell.astype(np.uint16),
             "spelling": spelling(model.vocabulary, whole.texts if whole is not None else None),
         },
@@ -74,14 +88,20 @@ def gather(
         theta = theta_of(topics.windows)
         for index, column in enumerate(groups.values()):
             contents.grid[f"shading-{index}"] = group_densities(theta, column, model).astype("f")
-        contents.notes.append("The page holds no documents.")
+        note("The page holds no documents.")
     else:
-        _add_documents(contents, whole.matched_to(model.vocabulary, model.name), topics, cells)
+        _add_documents(contents, whole, topics, cells)
         for index, column in enumerate(groups.values()):
             contents.documents[f"groups-{index}"] = column.of_document.astype(np.uint8)
         _add_texts(contents, whole.texts)
-    contents.notes += topics.notes + [note for column in groups.values() for note in column.notes]
     return contents
+
+
+def _centre(model: Model, windows: Rows) -> np.ndarray:
+    """(cells,): the documents' mean √Λ, for finding similar ones."""
+    placed = np.flatnonzero(windows.lengths)
+    sample = theta_of(windows.take(placed[:: len(placed) // _CENTRE_SAMPLE + 1]))
+    return np.sqrt(cell_usage(sample, model.torus)).mean(axis=0)
 
 
 def _stacked(shards: Shards[Corpus]) -> Corpus:
@@ -92,8 +112,8 @@ def _stacked(shards: Shards[Corpus]) -> Corpus:
         if n_documents > MOST_DOCUMENTS or n_entries > MOST_ENTRIES:
             raise CcgError(
                 f"{shards.name} is too large for one page, which holds up to {MOST_DOCUMENTS:,} "
-                f"documents and {MOST_ENTRIES:,} word counts. Use --no-text for the words and "
-                "shading alone, or map one shard or a subset from 'ccg vectorize --where'."
+                f"documents and {MOST_ENTRIES:,} word counts. Use `--no-text` for the words and "
+                "shading alone, or map one shard or a subset from `ccg vectorize --where`."
             )
     return replace(Corpus.stack(parts), name=shards.name)
 
@@ -104,14 +124,7 @@ def _split(corpus: Corpus, columns: Sequence[str]) -> list[str]:
     return [name for names in pieces for name in names if name.strip()]
 
 
-def _heading(corpus: Corpus, name: str) -> str:
-    """A column's name as its table spells it."""
-    cells = corpus.column(name)
-    same = (own for own in corpus.columns if own.strip().casefold() == name.strip().casefold())
-    return name if name in corpus.columns else next(same, None) or _heading_of(corpus, cells, name)
-
-
-def _heading_of(corpus: Corpus, cells: list[str], otherwise: str) -> str:
+def _source_column(corpus: Corpus, cells: list[str], otherwise: str) -> str:
     """The name of the column that gave the ids or the labels."""
     return next((name for name in corpus.columns if corpus.columns[name] == cells), otherwise)
 
@@ -124,7 +137,7 @@ def _about(model: Model, topics: Topics, groups: dict[str, Groups]) -> dict[str,
         "grid": model.torus.grid,
         "window": model.torus.window,
         "words": model.vocabulary.names,
-        "rules": RULES,
+        "rules": PAGE_RULES,
         "palette": CATEGORIES,
         "grey": GREY,
         "count": len(topics.main),
@@ -157,13 +170,13 @@ def _add_documents(
     }
     names = corpus.text_columns
     contents.about["documents"] = about = {
-        "idName": _heading_of(corpus, corpus.documents.ids, "id"),
+        "idName": _source_column(corpus, corpus.documents.ids, "id"),
         "textName": names[0] if len(names) == 1 else "text",
         "chunks": [],
         "shortenedTo": 0,
     }
     held = dict.fromkeys([about["idName"], *names, *cells])
-    contents.notes.append(f"The page holds these columns: {', '.join(map(str, held))}.")
+    note(f"The page holds these columns: {', '.join(map(str, held))}.")
 
 
 def _add_texts(contents: Contents, texts: list[str] | None) -> None:
@@ -176,7 +189,7 @@ def _add_texts(contents: Contents, texts: list[str] | None) -> None:
         spare = (MOST_CHARACTERS - offsets(rising)[:-1]) // np.arange(len(rising), 0, -1)
         about["shortenedTo"] = limit = int(spare[np.argmax(spare < rising)])
         texts = [text if len(text) <= limit else text[:limit] + "…" for text in texts]
-        contents.notes.append(
+        note(
             f"To keep it usable, {(lengths > limit).sum():,} texts are shortened to {limit:,} "
             "characters, in downloads too; search still covers all their words."
         )
@@ -185,3 +198,34 @@ def _add_texts(contents: Contents, texts: list[str] | None) -> None:
     about["chunks"] = starts
     for index, (start, stop) in enumerate(pairwise([*starts, len(texts)])):
         contents.documents[f"texts-{index}"] = texts[start:stop]
+
+
+def spelling(vocabulary: Vocabulary, texts: Sequence[str] | None) -> dict[str, Any]:
+    """The page cannot stem, so it gets the key of each word of the texts and of the vocabulary."""
+    tokenizer, forms = Tokenizer.of(vocabulary), {}
+    if tokenizer.stem:
+        words = {word for name in vocabulary.names for word in name.split(" ")}
+        for start in range(0, len(texts or []), _BATCH):
+            batch = (texts or [])[start : start + _BATCH]
+            words.update(find_words([text.encode(errors="replace") for text in batch]).words)
+        wanted = {part for key in vocabulary.keys for part in key.split(" ")}
+        ordered = sorted(words)
+        stems = zip(ordered, tokenizer.key_of_each(ordered), strict=True)
+        forms = {word: stem for word, stem in stems if stem in wanted}
+    return {
+        "keys": vocabulary.stems,
+        "forms": [pair for pair in (forms or tokenizer.spellings).items() if pair[0] != pair[1]],
+        "stopWords": sorted(tokenizer.stop_words),
+        "hasPhrases": tokenizer.phrases,
+        "isForeign": bool(tokenizer.spellings),
+    }
+
+
+def rows_as_blocks(name: str, rows: Rows) -> dict[str, object]:
+    """Rows of whole numbers up to 255. The steps between columns compress better than they do."""
+    columns = rows.indices.astype(np.uint16 if rows.width <= 1 << 16 else np.uint32)
+    return {
+        f"{name}-starts": rows.indptr.astype(np.uint32),
+        f"{name}-steps": np.diff(columns, prepend=columns.dtype.type(0)),
+        f"{name}-values": np.ceil(rows.data).clip(0, 255).astype(np.uint8),
+    }

@@ -6,19 +6,20 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ccgtool.atlas.drawing import Drawing
+from ccgtool.atlas.layout import name_places, require_flat, rows_of_ids
 from ccgtool.atlas.palette import group_colours, island_colour
-from ccgtool.atlas.survey import name_places, require_flat, rows_of_ids
-from ccgtool.data.archive import Source
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.destination import writing
-from ccgtool.data.files import Shards
 from ccgtool.data.model import Model
-from ccgtool.tasks.geography import place, squared_distances
+from ccgtool.data.snippets import fetch
+from ccgtool.data.streams import Source
+from ccgtool.data.torus import coordinates, squared_distances
+from ccgtool.grid.placing import explain, main_windows, theta_of
+from ccgtool.inputs import CorpusLike, ModelLike, corpus_of, model_of
+from ccgtool.keywords import public
 from ccgtool.tasks.search import Search
 from ccgtool.tasks.search import search as find
-from ccgtool.tasks.snippets import fetch
 from ccgtool.tasks.topics import Topics, find_topics, group_densities
-from ccgtool.tasks.windows import explain, main_windows, theta_of
 
 _WORDS_PER_CELL = 3
 _MOST_GROUPS_LISTED = 20
@@ -28,7 +29,6 @@ _MOST_GROUPS_LISTED = 20
 class Figure:
     svg: str = field(repr=False)
     n_words: int
-    notes: tuple[str, ...] = ()
 
     def save(self, path: Source) -> None:
         with writing(path) as stream:
@@ -38,35 +38,36 @@ class Figure:
         return self.svg
 
 
+@public()
 def make_figure(
-    model: Model,
-    corpus: Corpus | Shards[Corpus],
+    model: ModelLike,
+    corpus: CorpusLike,
     *,
     color: str | None = None,
     count: int | None = None,
     search: str | None = None,
-    documents: Sequence[str] = (),
+    document: str | Sequence[str] = (),
     title: str | None = None,
 ) -> Figure:
-    """Shade by a keyword, else by a column, else by topic. `documents` are ids to draw."""
+    """Shade by a keyword, else by a column, else by topic. `document` has the ids to draw."""
+    model = model_of(model)
     require_flat(model)
-    rows = rows_of_ids(corpus, documents)
-    drawing, notes = Drawing(model.torus.grid, title), []
+    corpus = corpus_of(corpus, model)
+    rows = rows_of_ids(corpus, document)
+    drawing = Drawing(model.torus.grid, title)
     found = None if search is None else find(model, corpus, search)
     if found:
         _shade_islands(drawing, found)
-        notes += found.notes
     elif color is not None or not rows:
-        topics = find_topics(model, corpus, count, color)
-        _shade_topics(drawing, model, topics)
-        notes += topics.notes
+        _shade_topics(drawing, model, find_topics(model, corpus, count, color))
     if rows:
         _draw_windows(drawing, model, fetch(corpus, np.array(rows)))
     _write_words(drawing, model, found, faint=bool(rows))
-    return Figure(drawing.svg(), drawing.n_words, tuple(notes))
+    return Figure(drawing.svg(), drawing.n_words)
 
 
 def search_figure(found: Search) -> Figure:
+    require_flat(found.model)
     drawing = Drawing(found.model.torus.grid, None)
     _shade_islands(drawing, found)
     _write_words(drawing, found.model, found, faint=False)
@@ -106,7 +107,6 @@ def _shade_topics(drawing: Drawing, model: Model, topics: Topics) -> None:
 def _draw_windows(drawing: Drawing, model: Model, documents: Corpus) -> None:
     """One document's windows have a colour each; several documents have a colour each."""
     torus, names = model.torus, model.vocabulary.names
-    documents = documents.matched_to(model.vocabulary, model.name)
     windows = main_windows(model, documents)
     for row, id in enumerate(documents.documents.ids):
         explained = explain(model, windows.take(slice(row, row + 1)), documents.counts.row(row)[0])
@@ -118,7 +118,9 @@ def _draw_windows(drawing: Drawing, model: Model, documents: Corpus) -> None:
             drawing.caption(f"{window.share:.0%}: {', '.join(words[:14])}", colour)
             cells = torus.cells_of[window.position]
             for word, pi in zip(words, model.grids[0].pi_of(window.words)[:, cells], strict=True):
-                drawing.write(word, np.add(place(torus, cells[pi.argmax()]), 0.5), 12, bold=True)
+                drawing.write(
+                    word, np.add(coordinates(torus, cells[pi.argmax()]), 0.5), 12, bold=True
+                )
 
 
 def _write_words(drawing: Drawing, model: Model, found: Search | None, faint: bool) -> None:
@@ -144,6 +146,9 @@ def _write_words(drawing: Drawing, model: Model, found: Search | None, faint: bo
         if word in written and squared_distances(torus, cell)[written[word]].min() < patch:
             continue
         size = min(15, max(8, 9 * (weights[entry] / usual) ** 0.3)) * (drawing.cell / 26) ** 0.3
-        at, colour = np.add(place(torus, cell), 0.5), "#343a45" if is_lit[entry] else "#a0a5ae"
+        at, colour = (
+            np.add(coordinates(torus, cell), 0.5),
+            "#343a45" if is_lit[entry] else "#a0a5ae",
+        )
         if drawing.write(model.vocabulary.names[word], at, size, colour):
             written.setdefault(word, []).append(cell)

@@ -1,22 +1,25 @@
 """The map as one HTML page: the files in web/ and the data, joined."""
 
+import base64
 import re
-from collections.abc import Sequence
+import zlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
 
-from ccgtool.atlas.blocks import encode
-from ccgtool.atlas.contents import gather
-from ccgtool.atlas.survey import require_flat, rows_of_ids
-from ccgtool.data.archive import Source
-from ccgtool.data.corpus import Corpus
+import numpy as np
+
+from ccgtool.atlas.contents import contents_of
+from ccgtool.atlas.layout import require_flat, rows_of_ids
+from ccgtool.data.archive import pack_json
 from ccgtool.data.destination import writing
-from ccgtool.data.files import Shards, as_shards
-from ccgtool.data.model import Model
+from ccgtool.data.streams import Source
 from ccgtool.errors import UsageError
+from ccgtool.inputs import CorpusLike, ModelLike, corpus_of, model_of
+from ccgtool.keywords import public
+from ccgtool.machine import in_parallel
 from ccgtool.tasks.search import search as find
-from ccgtool.tasks.windows import Progress
 
 _WEB = files("ccgtool.atlas") / "web"
 _IMPORT = re.compile(r'^import [^;]*"\./([\w.]+)";\n', re.MULTILINE)
@@ -27,7 +30,6 @@ class Map:
     html: str
     n_documents: int
     n_topics: int
-    notes: tuple[str, ...]  # What the page holds, and anything that was shortened.
 
     def save(self, path: Source) -> None:
         with writing(path) as stream:
@@ -44,31 +46,35 @@ class Map:
         )
 
 
+@public()
 def make_map(
-    model: Model,
-    corpus: Corpus | Shards[Corpus],
+    model: ModelLike,
+    corpus: CorpusLike,
     *,
     color: str | None = None,
-    columns: Sequence[str] = (),
-    text: bool = True,
+    columns: str | Sequence[str] = (),
+    no_text: bool = False,
     count: int | None = None,
     search: str | None = None,
-    document: str | None = None,
+    document: str | Sequence[str] = (),
     title: str | None = None,
-    progress: Progress = lambda share: None,
 ) -> Map:
     """The page holds texts, ids and labels, and only the columns in `color` and `columns`.
 
-    Without `text` it holds no documents. It opens on `search` or on the id `document`, if given.
+    With `no_text` it holds no documents. It opens on `search` or on the id `document`, if given.
     """
-    require_flat(model)
-    if document is not None and not text:
+    if len(document) > 1:
+        raise UsageError("A page opens on one document. Name one, or write an .svg figure.")
+    if document and no_text:
         raise UsageError("A map without documents cannot open on one. Drop one of the two options.")
+    model = model_of(model)
+    require_flat(model)
+    shards = corpus_of(corpus, model)
     if search is not None:
-        find(model, corpus, search)  # Refuse now what the page could not show.
-    rows = rows_of_ids(corpus, [] if document is None else [document])
+        find(model, shards, search)  # Refuse now what the page could not show.
+    rows = rows_of_ids(shards, document)
     opening = {"query": search or "", "document": rows[0] if rows else -1}
-    contents = gather(model, as_shards(corpus), color, columns, text, count, progress)
+    contents = contents_of(model, shards, color, columns, not no_text, count)
     title = title or f"Map of {contents.n_documents:,} documents"
     contents.about.update(title=title, opening=opening)
     parts = {
@@ -83,7 +89,7 @@ def make_map(
         lambda slot: parts[slot[1]],
         (_WEB / "page.html").read_text("utf-8"),
     )
-    return Map(html, contents.n_documents, contents.n_topics, tuple(contents.notes))
+    return Map(html, contents.n_documents, contents.n_topics)
 
 
 def _modules(name: str, joined: dict[str, str]) -> dict[str, str]:
@@ -94,3 +100,21 @@ def _modules(name: str, joined: dict[str, str]) -> dict[str, str]:
             _modules(imported, joined)
         joined[name] = re.sub("^export ", "", _IMPORT.sub("", source), flags=re.MULTILINE)
     return joined
+
+
+def encode(blocks: Mapping[str, object]) -> str:
+    """One inert script element for each array or JSON value."""
+    return "".join(in_parallel(_element, blocks.items()))
+
+
+def _element(block: tuple[str, object]) -> str:
+    name, value = block
+    if isinstance(value, np.ndarray):
+        # All the first bytes, then all the second: like bytes compress better side by side.
+        little = np.ascontiguousarray(value, value.dtype.newbyteorder("<"))
+        kind, content = value.dtype.name, little.view(np.uint8).reshape(-1, value.itemsize).T
+        packer = zlib.compressobj(1, strategy=zlib.Z_RLE)
+    else:
+        kind, content, packer = "json", pack_json(value), zlib.compressobj(4)
+    packed = base64.b64encode(packer.compress(content.tobytes()) + packer.flush()).decode()
+    return f'<script type="text/plain" id="block-{name}" data-kind="{kind}">{packed}</script>\n'

@@ -6,6 +6,7 @@ import re
 import signal
 import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import wraps
 from importlib import import_module
 from typing import Annotated, Any, NoReturn
@@ -13,8 +14,10 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 from ccgtool import __version__
-from ccgtool.cli import messages, options
+from ccgtool.cli import options
+from ccgtool.cli.output import say, telling
 from ccgtool.errors import CcgError, UsageError
+from ccgtool.machine import keep_freed_memory, limit_threads, start_with_one_blas_thread
 
 # Each is the function of that name in the module of that name under `commands`.
 COMMANDS = {
@@ -55,10 +58,8 @@ def _with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**arguments: Any) -> None:
-        from ccgtool.machine import limit_threads
-
-        messages.quiet = arguments["quiet"]
-        with limit_threads(arguments["threads"]):
+        told = nullcontext() if arguments["quiet"] else telling(command.__name__)
+        with limit_threads(arguments["threads"]), told:
             command(**{name: arguments[name] for name in signature.parameters})
 
     parameters = [*signature.parameters.values(), *added]
@@ -100,14 +101,14 @@ def run(arguments: list[str]) -> int:
     except KeyboardInterrupt:
         return 130
     except CcgError as error:
-        messages.complain(str(error))
+        say(f"ccg: {error.message.for_shell}")
         return 2 if isinstance(error, UsageError) else 1
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        messages.complain(f"{place}{error.strerror or error}. Check the path and its disk.")
+        say(f"ccg: {place}{error.strerror or error}. Check the path and its disk.")
         return 1
     except MemoryError:
-        messages.complain("Out of memory. Use a smaller grid, fewer words, or shards.")
+        say("ccg: Out of memory. Use a smaller grid, fewer words, or shards.")
         return 1
     return 0
 
@@ -117,10 +118,8 @@ def _terminate(number: int, _frame: object) -> NoReturn:
 
 
 def main() -> NoReturn:
-    # ccg spreads fixed pieces of work over its own threads. BLAS threads would fight them for
-    # cores, slow the start, and make results depend on their number.
-    for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS"):
-        os.environ[variable] = "1"
+    start_with_one_blas_thread()
+    keep_freed_memory()
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _terminate)

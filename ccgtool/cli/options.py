@@ -1,6 +1,8 @@
 """Arguments and options that several commands share."""
 
-from typing import Annotated, Literal
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -45,3 +47,45 @@ Threads = Annotated[
     ),
 ]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print no progress or summary.")]
+Files = Annotated[
+    list[str] | None,
+    Argument(
+        metavar="FILE...",
+        help="Embeddings, corpora or kernels of the same documents; else standard input.",
+    ),
+]
+Similarity = Annotated[
+    Literal["hellinger", "linear", "intersection", "centred"],
+    Option(
+        metavar="NAME",
+        help="For embeddings. hellinger sums √(ab); linear sums ab, as the paper does; "
+        "intersection sums min(a, b); centred is the cosine of √a and √b less their mean.",
+    ),
+]
+Of = Annotated[
+    Literal["cells", "windows"],
+    Option(help="For embeddings: compare the usage of cells (Λ) or of windows (θ)."),
+]
+Weighting = Annotated[
+    Literal["log", "raw"],
+    Option(help="For corpora: log is sublinear TF-IDF; raw is the paper's bag of words."),
+]
+
+
+def option(metavar: str, help: str, panel: str | None = None, *names: str) -> Any:
+    return Option(*names, metavar=metavar or None, help=help, rich_help_panel=panel)
+
+
+def flag(name: str, help: str, panel: str | None = None) -> Any:
+    return Option(name, help=help, rich_help_panel=panel)
+
+
+def output(help: str) -> Any:
+    return option("FILE", help, None, "--output", "-o")
+
+
+def passed_to(function: Callable[..., Any], arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a command's arguments that its public function takes under the same name."""
+    parameters = inspect.signature(function).parameters.values()
+    names = [each.name for each in parameters if each.kind != each.VAR_POSITIONAL]
+    return {name: arguments[name] for name in names if name in arguments}

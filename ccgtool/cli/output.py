@@ -1,148 +1,161 @@
-"""Reports: a table at a terminal, TSV in a pipe, JSON on request, and rows or arrays with -o."""
+"""What a command prints: results to standard output, and everything else to standard error."""
 
-import csv
-import io
-import json
-import math
+from __future__ import annotations
+
+import logging
 import re
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import islice
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from itertools import chain
+from typing import TYPE_CHECKING, Any
 
-from ccgtool.cli.messages import printable
+from ccgtool.reporting import note, progress, watching
 
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
-_PLAIN_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?%?")
-_TSV_ESCAPES = str.maketrans({"\t": "\\t", "\n": "\\n", "\r": "\\r"})
+if TYPE_CHECKING:
+    from ccgtool.data.sheets import Sheet
 
-
-@dataclass(frozen=True)
-class Table:
-    """Cells are str, int, float or None. Rows may be a generator, which is read once."""
-
-    columns: Sequence[str]
-    rows: Iterable[Sequence[Any]]
-    title: str = ""
-    formats: Mapping[str, str] = field(default_factory=dict)  # At a terminal: {"share": ".1%"}
+# Control codes and direction overrides would let users' text act on a terminal.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_TSV_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
+_MOST_ROWS_DRAWN = 2000
 
 
-def report(
-    table: Table,
-    document: Mapping[str, Any] | Callable[[], Mapping[str, Any]],
-    as_json: bool,
-    details: Sequence[Table] = (),
-) -> None:
-    """Print `document` as JSON, or `table`. Only a terminal also gets the `details`."""
-    if as_json:
-        print(to_json(document() if callable(document) else document))
-    elif sys.stdout.isatty():
-        for shown in (table, *details):
-            draw(shown)
-    else:
-        sys.stdout.write(_tsv_line(table.columns))
-        sys.stdout.writelines(map(_tsv_line, table.rows))
+def printable(text: str) -> str:
+    """Text with its control characters shown as escapes, such as \\x1b."""
+    return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
-def to_json(value: object) -> str:
-    """Strict JSON: NumPy values become plain ones, and NaN becomes null."""
-    # The library escapes C0 codes only; the rest could still act on a terminal.
-    text = json.dumps(_plain(value), ensure_ascii=False)
-    return re.sub("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]", lambda m: f"\\u{ord(m[0]):04x}", text)
+def say(message: str) -> None:
+    print(printable(getattr(message, "for_shell", message)), file=sys.stderr)
 
 
-def _plain(value: Any) -> Any:
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+class _Summary(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: dict[str, None] = {}
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.lines[record.msg] = None
 
 
-def _cell(value: Any, float_format: str = ".6g") -> str:
-    if isinstance(value, str):
-        return value
-    value = _plain(value)
-    return "" if value is None else format(value, float_format if isinstance(value, float) else "")
+@contextmanager
+def telling(title: str) -> Iterator[None]:
+    """Show progress at a terminal, and the library's notes once the command has succeeded."""
+    logger = logging.getLogger("ccgtool")
+    with ExitStack() as stack:
+        stack.callback(logger.setLevel, logger.level)
+        logger.setLevel(logging.INFO)
+        logger.addHandler(summary := _Summary())
+        stack.callback(logger.removeHandler, summary)
+        if sys.stderr.isatty():
+            stack.enter_context(_bar(title))
+        yield
+    sys.stdout.flush()
+    for line in summary.lines:
+        say(line)
 
 
-def _tsv_line(row: Sequence[Any]) -> str:
-    return "\t".join(_cell(value).translate(_TSV_ESCAPES) for value in row) + "\n"
+@contextmanager
+def _bar(title: str) -> Iterator[None]:
+    from rich import progress as bars
+    from rich.console import Console
+
+    bar = bars.Progress(
+        bars.TextColumn(title),
+        bars.BarColumn(),
+        bars.TaskProgressColumn(),
+        bars.TimeRemainingColumn(),
+        bars.TextColumn("{task.fields[detail]}", style="dim", markup=False),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
+    task = bar.add_task("", total=1, detail="")
+
+    def update(share: float, detail: str) -> None:
+        bar.update(task, completed=share, detail=printable(detail))
+        # It leaves when the work is done, before any result is drawn.
+        bar.start() if share < 1 else bar.stop()
+
+    with watching(update), ExitStack() as stack:
+        stack.callback(bar.stop)
+        yield
 
 
-def draw(table: Table, most_rows: int = 2000) -> None:
-    """Draw a table at a terminal. Users' text is never read as markup or control codes."""
+def at_terminal() -> bool:
+    return sys.stdout.isatty()
+
+
+def print_json(document: Mapping[str, Any]) -> None:
+    from ccgtool.data.sheets import to_json
+
+    print(to_json(document))
+
+
+def show(sheet: Sheet, title: str = "", **formats: str) -> None:
+    """A table at a terminal, with `formats` for some columns, and TSV in a pipe."""
+    from ccgtool.data.sheets import cell_text
+
+    if at_terminal():
+        return _draw(sheet, title, formats)
+    for row in chain([sheet.columns], sheet.rows):
+        sys.stdout.write(
+            "\t".join(cell_text(value).translate(_TSV_ESCAPES) for value in row) + "\n"
+        )
+
+
+def _draw(sheet: Sheet, title: str, formats: Mapping[str, str]) -> None:
+    """Users' text is never read as markup or control codes."""
     from rich import box
     from rich.console import Console
-    from rich.table import Table as Drawing
+    from rich.table import Table
     from rich.text import Text
 
+    from ccgtool.data.sheets import cell_text
+
     def text(value: Any, column: str = "") -> Text:
-        return Text(printable(" ".join(_cell(value, table.formats.get(column, ".4g")).split())))
+        return Text(printable(" ".join(cell_text(value, formats.get(column, ".4g")).split())))
 
-    rows = list(islice(table.rows, most_rows + 1))
-    drawing = Drawing(title=text(table.title) or None, title_justify="left", box=box.SIMPLE_HEAD)
-    for index, column in enumerate(table.columns):
+    rows = list(sheet.rows)
+    progress(1)
+    table = Table(title=text(title) or None, title_justify="left", box=box.SIMPLE_HEAD)
+    for index, column in enumerate(sheet.columns):
         is_text = any(isinstance(row[index], str) for row in rows)
-        drawing.add_column(text(column), justify="left" if is_text else "right", overflow="fold")
-    for row in rows[:most_rows]:
-        drawing.add_row(*map(text, row, table.columns))
-    if len(rows) > most_rows:
-        drawing.caption = f"The first {most_rows:,} rows. Use -o or a pipe for all."
-    Console().print(drawing)
+        table.add_column(text(column), justify="left" if is_text else "right", overflow="fold")
+    for row in rows[:_MOST_ROWS_DRAWN]:
+        table.add_row(*map(text, row, sheet.columns))
+    if len(rows) > _MOST_ROWS_DRAWN:
+        table.caption = f"The first {_MOST_ROWS_DRAWN:,} rows. Use -o or a pipe for all."
+    Console().print(table)
 
 
-def neutralised(value: Any) -> str:
-    """A cell that a spreadsheet shows instead of running it."""
-    cell = _cell(value)
-    return f"'{cell}" if _FORMULA.match(cell) and not _PLAIN_NUMBER.fullmatch(cell) else cell
-
-
-def save_report(
-    output: str, table: Table, arrays: Callable[[], Mapping[str, Any]] | None = None
+def deliver(
+    sheet: Sheet,
+    output: str | None,
+    as_json: Callable[[Sheet], Mapping[str, Any]] | None,
+    **formats: str,
 ) -> None:
-    """Save rows, or for .npz the `arrays`, which default to the table's columns."""
-    from ccgtool.data.destination import writing
-
-    suffix = Path(output).suffix.lower()
-    with writing(output) as stream:
-        if suffix == ".npz":
-            import zipfile
-
-            import numpy as np
-
-            named = arrays() if arrays else _column_arrays(table)
-            # np.savez takes names as keywords, and a user's column may be called "file".
-            with zipfile.ZipFile(stream, "w") as archive:
-                for name, array in named.items():
-                    with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                        np.save(member, array, allow_pickle=False)
-            return
-        text = io.TextIOWrapper(stream, "utf-8", "replace", newline="")
-        if suffix == ".jsonl":
-            for row in table.rows:
-                text.write(to_json(dict(zip(table.columns, row, strict=True))) + "\n")
-        else:
-            writer = csv.writer(text, delimiter="," if suffix == ".csv" else "\t")
-            writer.writerow(map(neutralised, table.columns))
-            writer.writerows(map(neutralised, row) for row in table.rows)
-        text.detach()
+    """Rows that are made as they are read go to `output`, or else to standard output."""
+    if as_json:
+        sheet = replace(sheet, rows=list(sheet.rows))
+        print_json(as_json(sheet))
+    if output:
+        sheet.save(output)
+        note(f"Wrote {output}.")
+    elif not as_json:
+        show(sheet, **formats)
 
 
-def _column_arrays(table: Table) -> dict[str, Any]:
-    """Numbers as arrays, with NaN for a gap; text as UTF-8 JSON, as in ccg's other files."""
-    import numpy as np
+def show_examples(heading: str, examples: Sequence[Sequence[Sequence[str]]]) -> None:
+    """The ids and snippets of each numbered topic or island."""
+    from ccgtool.data.sheets import Sheet
 
-    from ccgtool.data.archive import pack_json
-
-    rows, arrays = list(table.rows), {}
-    for index, column in enumerate(table.columns):
-        cells = [row[index] for row in rows]
-        is_text = any(isinstance(cell, str) for cell in cells)
-        numbers = [np.nan if cell is None else cell for cell in cells]
-        arrays[column] = pack_json(cells) if is_text else np.array(numbers)
-    return arrays
+    rows = [
+        [None if rank else number, *example]
+        for number, own in enumerate(examples, start=1)
+        for rank, example in enumerate(own)
+    ]
+    if rows:
+        show(Sheet([heading, "id", "example"], rows))

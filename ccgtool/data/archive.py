@@ -2,9 +2,10 @@
 
 import io
 import json
+import threading
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from math import prod
 from tokenize import TokenError
@@ -14,11 +15,8 @@ import numpy as np
 import orjson
 
 from ccgtool.data.rows import Rows
-from ccgtool.data.streams import Source as Source
-from ccgtool.data.streams import open_source as open_source
-from ccgtool.data.streams import source_name as source_name
 from ccgtool.data.torus import Torus
-from ccgtool.errors import CcgError
+from ccgtool.errors import CcgError, UsageError
 from ccgtool.machine import require_memory
 
 Arrays = dict[str, np.ndarray]
@@ -30,6 +28,7 @@ BARE_MATRIX = "matrix"
 MAX_DOCUMENTS, MAX_WORDS = 100_000_000, 20_000_000  # In one file.
 MADE_BY = {"corpus": "vectorize", "model": "fit", "embedding": "embed", "kernel": "kernel"}
 
+_parsing = threading.Lock()  # NumPy parses headers with `ast`, which is not thread-safe.
 _NUMPYS_COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 READ_FAULTS = (
     zipfile.BadZipFile, zlib.error, ValueError, EOFError, OSError, RuntimeError, SyntaxError,
@@ -73,11 +72,13 @@ def view_npy(content: bytes) -> np.ndarray:
     """
     stream = io.BytesIO(content)
     is_first_version = np.lib.format.read_magic(stream) == (1, 0)
-    shape, fortran, dtype = (
-        np.lib.format.read_array_header_1_0(stream)
+    read = (
+        np.lib.format.read_array_header_1_0
         if is_first_version
-        else np.lib.format.read_array_header_2_0(stream)
+        else np.lib.format.read_array_header_2_0
     )
+    with _parsing:
+        shape, fortran, dtype = read(stream)
     array = np.frombuffer(content, dtype, prod(shape), stream.tell())
     return array.reshape(shape, order="F" if fortran else "C")
 
@@ -90,11 +91,11 @@ class Archive:
         if not (magic := stream.read(2)):
             raise CcgError(f"{name} is empty. Check the command that should have written it.")
         if magic != b"PK":
-            raise CcgError(f"{name} is not a ccg file. To read text, start with 'ccg vectorize'.")
+            raise CcgError(f"{name} is not a ccg file. To read text, start with `ccg vectorize`.")
         with self._reading("it is cut short or not a whole .npz archive"):
             self._zip = zipfile.ZipFile(stream)
         unpacked = sum(member.file_size for member in self._zip.infolist())
-        require_memory(unpacked, f"Unpacking {name}", "Use shards: 'ccg vectorize --shard-size'.")
+        require_memory(unpacked, f"Unpacking {name}", "Use shards: `ccg vectorize --shard-size`.")
         self.header: dict[str, Any] = {"kind": BARE_MATRIX, "version": FORMAT_VERSION}
         if HEADER in self:
             self.header = self.json(HEADER, dict)
@@ -129,12 +130,7 @@ class Archive:
             raise self.damaged(cause) from fault
 
     def expect(self, *kinds: str) -> None:
-        if self.kind not in kinds:
-            wanted = [kind for kind in kinds if kind in MADE_BY]
-            raise CcgError(
-                f"{self.name} is {_a(self.kind)}, not {' or '.join(map(_a, wanted))}. "
-                f"Check the order of the inputs, or make one with 'ccg {MADE_BY[wanted[0]]}'."
-            )
+        require_kind(self.name, self.kind, kinds)
 
     def setting(self, key: str, kind: type[Value]) -> Value:
         """A value from the header."""
@@ -192,27 +188,95 @@ class Archive:
         self.check(height >= 0 and 0 <= width < 2**31, "its shape is impossible")
         indptr = self.array(f"{prefix}indptr", "iu", (height + 1,)).astype(np.int64)
         indices = self.array(f"{prefix}indices", "iu", (None,))
-        ascends = (
-            indptr[0] == 0 and indptr[-1] == len(indices) and (indptr[1:] >= indptr[:-1]).all()
-        )
-        self.check(ascends, "its row offsets are inconsistent")
-        inside = not len(indices) or (indices.min() >= 0 and indices.max() < width)
-        self.check(inside, "it has column numbers outside its shape")
         data = self.amounts(f"{prefix}data", (len(indices),))
+        self.check(_is_in_bounds(indptr, indices, width), "its offsets or columns are inconsistent")
         rows = Rows(indptr, indices.astype(np.int32, copy=False), data, width)
         rises = np.ones(len(indices) + 1, bool)
         np.greater(indices[1:], indices[:-1], out=rises[1:-1])
         rises[indptr] = True
         return rows if rises.all() and data.all() else checked_rows(rows.csr(), self.name)
 
+    def scipy_matrix(self) -> Rows:
+        """A matrix from scipy.sparse.save_npz, in any layout."""
+        from scipy.sparse import load_npz
+
+        height, width = map(int, self.array("shape", "iu", (2,)))
+        check_shape(height, width, self.name)
+        with self._reading("SciPy cannot read it"):
+            for member in self._zip.infolist():
+                view_npy(self._zip.read(member))  # SciPy would allocate what a false header asks.
+            self._stream.seek(0)
+            matrix = load_npz(self._stream)
+        return checked_rows(matrix, self.name)
+
+
+def require_kind(name: str, kind: str, kinds: Sequence[str]) -> None:
+    if kind not in kinds:
+        wanted = [each for each in kinds if each in MADE_BY]
+        raise CcgError(
+            f"{name} is {_a(kind)}, not {' or '.join(map(_a, wanted))}. "
+            f"Check the order of the inputs, or make one with `ccg {MADE_BY[wanted[0]]}`."
+        )
+
 
 def checked_rows(matrix: Any, name: str) -> Rows:
-    """Counts from a SciPy matrix whose indices are sound. Repeated entries add up."""
+    """The gate for counts from outside: any SciPy matrix or 2-D array. Repeated entries add up.
+
+    SciPy trusts a matrix's indices, and ends the process if they are wrong.
+    """
+    from scipy.sparse import issparse
+
     with np.errstate(over="ignore", invalid="ignore"):
-        check_amounts(matrix.data, name)
+        try:
+            matrix = matrix if issparse(matrix) else np.asarray(matrix, np.float64)
+            if matrix.ndim != 2 or matrix.dtype.kind not in "fiub":
+                raise TypeError
+        except (TypeError, ValueError, OverflowError):
+            raise UsageError(
+                f"{name} is not rows and columns of numbers. For texts, use `ccg vectorize`."
+            ) from None
+        check_shape(matrix.shape[0], matrix.shape[1], name)
+        try:
+            matrix = _revalidated(matrix) if issparse(matrix) else matrix
+        except (ValueError, TypeError, IndexError) as fault:
+            raise CcgError(
+                f"{name} is damaged: its indices do not fit it. Make it again."
+            ) from fault
+        check_amounts(matrix.data if issparse(matrix) else matrix, name)
         rows = Rows.of(matrix)
     check_amounts(rows.data, name)
     return rows
+
+
+def _revalidated(matrix: Any) -> Any:
+    """A new matrix whose indices are known to be sound, or a ValueError."""
+    from scipy import sparse
+
+    if matrix.format in ("csr", "csc", "bsr"):
+        tall, wide = matrix.blocksize if matrix.format == "bsr" else (1, 1)
+        runs, width = matrix.shape[0] // tall, matrix.shape[1] // wide
+        if matrix.format == "csc":
+            runs, width = width, runs
+        used = int(matrix.indptr[-1])
+        sound = _is_in_bounds(matrix.indptr, matrix.indices[:used], width)
+        if not (sound and len(matrix.indptr) == runs + 1 and used <= len(matrix.data)):
+            raise ValueError
+        parts = matrix.data[:used].astype(np.float32), matrix.indices[:used], matrix.indptr
+        return getattr(sparse, f"{matrix.format}_array")(parts, shape=matrix.shape)
+    if matrix.format == "lil":
+        if list(map(len, matrix.rows)) != list(map(len, matrix.data)):
+            raise ValueError
+        return _revalidated(matrix.tocsr())
+    if matrix.format == "dia":
+        matrix = sparse.dia_array((matrix.data, matrix.offsets), shape=matrix.shape)
+    entries = matrix.tocoo()
+    # This constructor checks the coordinates.
+    return sparse.coo_array((entries.data.astype(np.float32), entries.coords), shape=matrix.shape)
+
+
+def _is_in_bounds(indptr: np.ndarray, indices: np.ndarray, width: int) -> bool:
+    ascends = indptr[0] == 0 and indptr[-1] == len(indices) and (indptr[1:] >= indptr[:-1]).all()
+    return bool(ascends and (not len(indices) or (indices.min() >= 0 and indices.max() < width)))
 
 
 def check_shape(height: int, width: int, name: str) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import reprlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,12 +13,12 @@ from typing import IO
 import numpy as np
 
 from ccgtool.data.archive import Archive, check_shape, pack_json, pack_rows, write_archive
+from ccgtool.data.columns import find_column, plain_name
 from ccgtool.data.documents import Documents, Selection, pick
 from ccgtool.data.rows import Rows
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError
-
-WEIGHTINGS = ("log", "raw")
+from ccgtool.reporting import note
 
 
 class LazyColumns(Mapping[str, list[str]]):
@@ -66,14 +67,52 @@ class Corpus:
     text_columns: tuple[str, ...] = ()
     text_hashes: np.ndarray | None = None  # uint64: knows a text again under another vocabulary.
     name: str = "the corpus"  # For messages; never saved.
+    unknown_tokens: float = 0.0  # Those that matching to a vocabulary dropped; never saved.
 
     @classmethod
     def of(cls, counts: Rows, name: str = "the corpus") -> Corpus:
         """From a bare matrix."""
         return cls(counts, Vocabulary(counts.width), Documents.numbered(len(counts)), name=name)
 
+    @classmethod
+    def uncounted(
+        cls, columns: Mapping[str, list[str]], texts: Sequence[str], documents: Documents, name: str
+    ) -> Corpus:
+        """Documents that have no words yet."""
+        return cls(
+            Rows.empty(len(documents), 0),
+            Vocabulary(0, []),
+            documents,
+            columns,
+            tuple(texts),
+            name=name,
+        )
+
     def __len__(self) -> int:
         return len(self.counts)
+
+    @property
+    def n_tokens(self) -> float:
+        return float(self.counts.data.sum(dtype=float))
+
+    @property
+    def placed(self) -> np.ndarray:
+        """False for the documents that have no known word."""
+        return self.counts.lengths > 0
+
+    def heading(self, name: str) -> str:
+        """A column's name as its table spells it. 'id' and 'label' always exist."""
+        is_built_in = plain_name(name) in ("id", "label")
+        return find_column(self.columns, name, self.name, not is_built_in) or plain_name(name)
+
+    def column(self, name: str) -> list[str]:
+        if (heading := self.heading(name)) in self.columns:
+            return self.columns[heading]
+        return self.documents.ids if heading == "id" else self.documents.labels
+
+    def without_columns(self) -> Corpus:
+        """Small enough to send to another machine."""
+        return replace(self, columns={}, text_columns=())
 
     def __repr__(self) -> str:
         columns = f", with columns {reprlib.repr(list(self.columns))}" if self.columns else ""
@@ -86,17 +125,6 @@ class Corpus:
         if len(parts) > 1:
             return ["\n".join(filter(None, cells)) for cells in zip(*parts, strict=True)]
         return parts[0] if parts else None
-
-    def column(self, name: str) -> list[str]:
-        """A column by name, in any letter case. 'id' and 'label' always exist."""
-        for candidate in sorted(self.columns, key=lambda candidate: candidate != name):
-            if candidate.strip().casefold() == name.strip().casefold():
-                return self.columns[candidate]
-        built_in = {"id": self.documents.ids, "label": self.documents.labels}
-        if name.casefold() in built_in:
-            return built_in[name.casefold()]
-        choices = ", ".join(dict.fromkeys([*built_in, *self.columns]))
-        raise CcgError(f"{self.name} has no column {name!r}. Choose from: {choices}.")
 
     def take(self, rows: Selection) -> Corpus:
         return replace(
@@ -115,19 +143,20 @@ class Corpus:
         same_making = (own.stems is None) == (vocabulary.stems is None) and np.array_equal(
             np.asarray(own.codebook), np.asarray(vocabulary.codebook)
         )
-        remedy = f"Vectorize it again with --like and the file of {owner}."
+        remedy = f"Vectorize it again with `--like` and the file of {owner}."
         if own.words is None or vocabulary.words is None:
             if own.size != vocabulary.size:
                 raise CcgError(
                     f"{self.name} has {own.size:,} columns and {owner} has {vocabulary.size:,}, "
-                    "with no words to match them by. Vectorize both with --vocab."
+                    "with no words to match them by. Vectorize both with `--vocab`."
                 )
         elif not same_making:
             raise CcgError(f"{self.name} was stemmed or quantized unlike {owner}. {remedy}")
         elif own.keys != vocabulary.keys:
             targets = np.fromiter(map(vocabulary.column_of.get, own.keys, repeat(-1)), np.int32)
             counts = self.counts.move_columns(targets, vocabulary.size)
-            return replace(self, counts=counts, vocabulary=vocabulary)
+            lost = self.n_tokens - float(counts.data.sum(dtype=float))
+            return replace(self, counts=counts, vocabulary=vocabulary, unknown_tokens=lost)
         return replace(self, vocabulary=vocabulary)
 
     @classmethod
@@ -179,3 +208,38 @@ class Corpus:
             archive.array("text_hashes", "u", (len(counts),)) if has_hashes else None,
             archive.name,
         )
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How much of some documents a vocabulary knows."""
+
+    documents: int = 0
+    unplaced: int = 0
+    known_tokens: float = 0.0
+    unknown_tokens: float = 0.0
+
+    @classmethod
+    def of(cls, matched: Corpus) -> Coverage:
+        return cls(
+            len(matched), int((~matched.placed).sum()), matched.n_tokens, matched.unknown_tokens
+        )
+
+    def __add__(self, other: Coverage) -> Coverage:
+        return Coverage(*map(operator.add, vars(self).values(), vars(other).values()))
+
+    @property
+    def known_share(self) -> float:
+        return 1 - self.unknown_tokens / (self.known_tokens + self.unknown_tokens or 1)
+
+    def require_known_words(self, name: str, owner: str) -> None:
+        if not self.known_tokens:
+            raise CcgError(
+                f"{name} has no word that {owner} knows. Check that they belong together."
+            )
+
+    def note(self) -> None:
+        if self.known_share < 0.9995:
+            note(f"The model knows {self.known_share:.1%} of the tokens.")
+        if self.unplaced:
+            note(f"{self.unplaced:,} unplaced, with no known word.")

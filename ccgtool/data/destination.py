@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
@@ -12,8 +12,19 @@ from typing import IO
 from ccgtool.data.streams import Source
 from ccgtool.errors import CcgError, UsageError
 
+ROW_ENDINGS = (".csv", ".tsv", ".jsonl")
+SHEET_ENDINGS = (*ROW_ENDINGS, ".npz")
 
-def _is_stream(destination: Source) -> bool:
+
+def ending_of(destination: Source, endings: Sequence[str]) -> str:
+    """Which of the endings names the format to write."""
+    for ending in endings:
+        if str(destination).lower().endswith(ending):
+            return ending
+    raise UsageError(f"Cannot tell the format of {destination}. End it in {', '.join(endings)}.")
+
+
+def is_stream(destination: Source) -> bool:
     """Standard output, a device or a named pipe: written through, never replaced."""
     path = Path(destination)
     is_special = path.exists() and not path.is_file() and not path.is_dir()
@@ -41,17 +52,17 @@ def _holds_only(folder: Path, pattern: str) -> bool:
 
 def check_destination(destination: Source, inputs: Iterable[Source | None] = ()) -> None:
     """Refuse, before any long work, a file that cannot be written or that is one of the inputs."""
-    if _is_stream(destination):
+    if is_stream(destination):
         return
     target = Path(destination).resolve()
     if target.is_dir():
-        raise CcgError(f"{destination} is a folder. Name a file with -o.")
+        raise CcgError(f"{destination} is a folder. Name a file with `-o`.")
     if target.exists():
         for source in filter(None, inputs):
             if _is_read_from(source, target):
-                raise UsageError(f"{destination} is also an input. Name another file with -o.")
+                raise UsageError(f"{destination} is also an input. Name another file with `-o`.")
         if not os.access(target, os.W_OK):
-            raise CcgError(f"{destination} is read-only. Name another file with -o.")
+            raise CcgError(f"{destination} is read-only. Name another file with `-o`.")
     with _blaming(destination):
         tempfile.TemporaryFile(dir=target.parent).close()
 
@@ -73,7 +84,7 @@ def _blaming(destination: Source) -> Iterator[None]:
 def writing(destination: Source) -> Iterator[IO[bytes]]:
     """A seekable stream whose content reaches the destination only if the block succeeds."""
     with _blaming(destination), ExitStack() as stack:
-        if _is_stream(destination):
+        if is_stream(destination):
             spool = stack.enter_context(tempfile.SpooledTemporaryFile(1 << 28))
             yield spool
             spool.seek(0)

@@ -10,10 +10,10 @@ import numpy as np
 
 from ccgtool.data.archive import Archive, pack_rows, write_archive
 from ccgtool.data.documents import Documents, Selection
-from ccgtool.data.model import KINDS
 from ccgtool.data.rows import Rows
 from ccgtool.data.torus import Torus
 from ccgtool.errors import CcgError
+from ccgtool.keywords import KINDS
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +57,7 @@ class Embedding:
         ):
             raise CcgError(
                 f"{self.name} and {other.name} lie on unrelated grids and cannot be compared. "
-                "Embed both with one model, or fit the second model with --onto."
+                "Embed both with one model, or fit the second model with `--onto`."
             )
 
     @classmethod

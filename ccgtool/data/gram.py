@@ -69,3 +69,8 @@ class Gram:
         against = Documents.read(archive, width, "against_") if "against_ids" in archive else None
         archive.check(against is not None or height == width, "its kernel is not square")
         return cls(matrix, Documents.read(archive, height), against, archive.name)
+
+
+def mean_diagonal(diagonal: np.ndarray) -> float:
+    """A kernel's scale. Unplaced documents, whose entries are zero, do not count."""
+    return float(diagonal[diagonal > 0].mean(dtype=np.float64)) if (diagonal > 0).any() else 1.0

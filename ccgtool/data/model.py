@@ -11,12 +11,10 @@ from typing import IO
 import numpy as np
 
 from ccgtool.data.archive import Archive, pack_rows, write_archive
-from ccgtool.data.corpus import WEIGHTINGS
 from ccgtool.data.rows import Rows
 from ccgtool.data.torus import Torus
 from ccgtool.data.vocabulary import Vocabulary
-
-KINDS = ("ccg", "cg")
+from ccgtool.keywords import KINDS, WEIGHTINGS
 
 
 @dataclass(frozen=True, eq=False)

@@ -49,6 +49,12 @@ class Rows:
             parts[0].width,
         )
 
+    @classmethod
+    def empty(cls, height: int, width: int) -> Rows:
+        return cls(
+            np.zeros(height + 1, np.int64), np.zeros(0, np.int32), np.zeros(0, np.float32), width
+        )
+
     def __len__(self) -> int:
         return len(self.indptr) - 1
 
@@ -87,6 +93,13 @@ class Rows:
         sums, filled = np.zeros(len(self), values.dtype), self.lengths > 0
         sums[filled] = np.add.reduceat(values, self.indptr[:-1][filled])
         return sums
+
+    def row_maxima(self) -> np.ndarray:
+        """Each row's largest value, and 0 for an empty row."""
+        maxima = np.zeros(len(self), self.data.dtype)
+        filled = self.lengths > 0
+        maxima[filled] = np.maximum.reduceat(self.data, self.indptr[:-1][filled])
+        return maxima
 
     def row_sums(self) -> np.ndarray:
         return self.sum_entries(self.data)

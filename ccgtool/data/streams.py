@@ -16,6 +16,7 @@ from typing import IO, Any
 from isal import igzip, isal_zlib
 
 from ccgtool.errors import CcgError, UsageError
+from ccgtool.machine import require_memory
 
 Source = str | PathLike[str]
 
@@ -23,12 +24,6 @@ MAX_DOCUMENT_BYTES = 50_000_000
 MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO = 200_000_000, 200  # A file must pass both to be refused.
 BLOCK_BYTES = 1 << 20
 
-# Among the many Latin code pages, a few accents are too little to go by.
-_ENCODINGS = (
-    "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252",
-    "cp1251", "gb18030", "big5", "cp932", "cp949",
-)  # fmt: skip
-_CONTROLS = bytes([*range(1, 9), *range(14, 32)])
 _DAMAGE: tuple[Any, ...] = (EOFError, OSError, isal_zlib.error, lzma.LZMAError)
 _PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": igzip, b"BZh91AY": bz2, b"\xfd7zXZ\0": lzma}
 
@@ -73,7 +68,7 @@ def check_unpacked(unpacked: int, packed: int, name: str) -> None:
         )
 
 
-class Input:
+class OpenFile:
     """A file or a pipe, unpacked if it is compressed, that can be read again from its start."""
 
     def __init__(
@@ -96,7 +91,7 @@ class Input:
         if packing is igzip and _may_be_bomb(self.file, self.size):
             deque(self.blocks(), 0)  # Unpacking alone reaches the limit far sooner than parsing.
 
-    def __enter__(self) -> "Input":
+    def __enter__(self) -> "OpenFile":
         return self
 
     def __exit__(self, *_fault: object) -> None:
@@ -122,6 +117,14 @@ class Input:
         self._content.seek(0)
         return self.read(size)
 
+    def content(self) -> bytes:
+        """All the bytes, for a format that is parsed whole."""
+        content = bytearray()
+        for block in self.blocks():
+            content += block
+            require_memory(6 * len(content), f"Reading {self.name}", "Split it into several files.")
+        return bytes(content)
+
     def whole(self) -> IO[bytes]:
         """All the content as a seekable stream."""
         if self._content is not self.file:
@@ -141,7 +144,7 @@ class Input:
                 if not (encoding := detect_encoding(block)):
                     raise CcgError(
                         f"{self.name} is not text, nor any format that ccg reads. "
-                        "Save it as CSV or plain text, or name its encoding with --encoding."
+                        "Save it as CSV or plain text, or name its encoding with `--encoding`."
                     )
                 self.detected = encoding
             try:
@@ -187,28 +190,22 @@ def detect_encoding(content: bytes) -> str | None:
     """None if the bytes are not text."""
     import chardet
 
-    # A stray control code, or "BMW" as the first word, would make chardet call a short text binary.
-    plain = content.translate(None, _CONTROLS)
-    if b"\0" not in content and len(plain) > 0.95 * len(content):
-        content = plain if plain[0] > 127 else b" " + plain
-    return chardet.detect(
-        content,
-        include_encodings=_ENCODINGS,
-        max_bytes=len(content),
-    )["encoding"]
+    return chardet.detect(content, max_bytes=len(content))["encoding"]
 
 
 def undecodable(place: str, encoding: str | None) -> CcgError:
-    return CcgError(f"{place} is not valid {encoding}. Save it as UTF-8, or give --encoding.")
+    return CcgError(f"{place} is not valid {encoding}. Save it as UTF-8, or give `--encoding`.")
 
 
 def check_encoding(encoding: str | None) -> None:
     try:
         "a".encode(encoding or "utf-8")
     except (LookupError, ValueError) as fault:
-        raise UsageError(f"--encoding {encoding} is unknown. Try utf-8 or cp1252.") from fault
+        raise UsageError(
+            f"`--encoding` cannot be {encoding!r}, which is unknown. Try utf-8 or cp1252."
+        ) from fault
 
 
 def read_lines(source: Source, encoding: str | None = None) -> list[str]:
-    with Input(source, encoding) as opened:
+    with OpenFile(source, encoding) as opened:
         return list(opened.lines())

@@ -1,15 +1,18 @@
 """What every step does to its batch of documents: cutting, gathering, counting, transposing."""
 
+import zlib
+
 import numpy as np
 
 from ccgtool.data.rows import Rows, offsets
-from ccgtool.grid.compiled import run_loop
+from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.grid.strips import blank_rows, equal_spans, filled
+from ccgtool.loops.compiled import run_loop
 
 CHUNK_ENTRIES, CHUNK_DOCUMENTS = 4_000_000, 100_000
 
 
-def gather(rows: Rows, chosen: np.ndarray, wanted: np.ndarray) -> Rows:
+def wanted_rows(rows: Rows, chosen: np.ndarray, wanted: np.ndarray) -> Rows:
     """The chosen rows, with only the columns that the mask `wanted` keeps."""
     out = blank_rows(len(chosen), (rows.indptr[chosen + 1] - rows.indptr[chosen]).sum(), rows.width)
     run_loop("gather_rows", rows, chosen, len(chosen), wanted.view(np.uint8), out)
@@ -42,3 +45,19 @@ def in_range(counts: Rows) -> Rows:
     if counts.data.min(initial=1) >= 1e-9 and counts.data.max(initial=1) <= 1e9:
         return counts
     return counts.with_data(np.clip(counts.data, 1e-9, 1e9))
+
+
+def scrambled(bits: np.ndarray) -> np.ndarray:
+    """Mixes 64-bit numbers, so that each bit of a result depends on all of the input."""
+    for _ in range(2):
+        bits = (bits ^ (bits >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
+    return bits ^ (bits >> np.uint64(32))
+
+
+def row_hashes(counts: Rows, vocabulary: Vocabulary) -> np.ndarray:
+    """64 bits for each row. Saved models hold these, so the recipe is part of the file format."""
+    keys = (key.encode(errors="replace") for key in vocabulary.keys)
+    codes = scrambled(np.fromiter(map(zlib.crc32, keys), np.uint64)) | np.uint64(1)
+    hashes = np.empty(len(counts), np.uint64)
+    run_loop("hash_rows", counts, len(counts), counts.data.view(np.uint32), codes, hashes)
+    return hashes

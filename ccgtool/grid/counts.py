@@ -10,7 +10,6 @@ import numpy as np
 from ccgtool.data.rows import Rows, offsets
 from ccgtool.data.torus import Torus
 from ccgtool.grid.batches import tally
-from ccgtool.grid.compiled import run_loop
 from ccgtool.grid.strips import (
     Stencil,
     aligned,
@@ -22,6 +21,7 @@ from ccgtool.grid.strips import (
     padded,
 )
 from ccgtool.grid.windows import positions_stencil
+from ccgtool.loops.compiled import run_loop
 
 PHASES = 251
 
@@ -65,10 +65,8 @@ def counts_by_loop(
     room = offsets(np.minimum(most, n_cells))
 
     def work(start: int, stop: int) -> tuple[Rows, np.ndarray]:
-        out, totals = (
-            blank_rows(stop - start, room[stop] - room[start], n_cells),
-            padded(0, n_cells),
-        )
+        out = blank_rows(stop - start, room[stop] - room[start], n_cells)
+        totals = padded(0, n_cells)
         two_scratch_rows = aligned(2 * count_strips(n_cells))
         two_scratch_rows[:] = 0
         run_loop(loop, rows, start, stop, *arguments, two_scratch_rows, totals, out)
@@ -100,10 +98,8 @@ def moved(rows: Rows, old: Torus, new: Torus, rounding: Rounding) -> Counts:
         nth = np.minimum(np.arange(n_targets.max()), n_targets[:, None] - 1)
         children = np.argsort(parents, kind="stable")[offsets(n_targets)[:-1, None] + nth]
         stencil = Stencil.of(children, new.size)
-    most, arguments = (
-        rows.lengths * n_targets.max(),
-        (padded(1 / n_targets, old.size), stencil, rounding),
-    )
+    most = rows.lengths * n_targets.max()
+    arguments = padded(1 / n_targets, old.size), stencil, rounding
     return counts_by_loop(
         "spread_to_rows", rows, arguments, new.size, most, 2 * most + rounding.n_strips
     )

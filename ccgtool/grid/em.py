@@ -1,9 +1,11 @@
-"""One step of EM on one batch of documents. Every way of fitting is built from this."""
+"""One step of EM, on a batch or as a sweep of a whole corpus. Every fit is built from these."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -11,10 +13,11 @@ from ccgtool.data.model import Grid
 from ccgtool.data.rows import Rows
 from ccgtool.data.torus import Torus
 from ccgtool.grid.batches import tally, transpose
-from ccgtool.grid.counts import Counts, Rounding, counts_by_loop
+from ccgtool.grid.counts import Counts, Rounding, added, counts_by_loop
 from ccgtool.grid.inference import Plan, place
-from ccgtool.grid.strips import LANES, Stencil, Strips, padded
+from ccgtool.grid.strips import Stencil, Strips, padded
 from ccgtool.grid.windows import Windows, cells_stencil, identity_stencil, spread
+from ccgtool.loops import LANES
 
 # From the words' totals in the batch to two factors: counts = retained × old + fresh × expected.
 Blend = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
@@ -55,7 +58,6 @@ class Step:
     plan: Plan
     rounding: Rounding
     boost: np.ndarray | float = 1.0  # See Windows.of.
-    start: np.ndarray | float = 1.0
     faint: float = 0.0
 
     def __call__(
@@ -64,9 +66,10 @@ class Step:
         """Infer θ (Eq. 10 and 5), from `theta` if given; then the expected counts (Eq. 8 and 6)."""
         grid, torus = self.grid, self.torus
         frequencies, word_totals = tally(batch)
-        windows = Windows.of(grid, torus, frequencies > 0, self.boost, self.start, self.faint)
+        windows = Windows.of(grid, torus, frequencies > 0, self.boost, self.faint)
         placement = place(batch, windows, self.kind, self.plan, theta)
-        stencil, shares = cells_stencil(torus), np.full(len(batch), 1 / torus.area)
+        stencil = cells_stencil(torus)
+        shares = np.full(len(batch), 1 / torus.area)
         if self.kind == "cg":
             per_level = 1 / windows.level[: torus.size]
             usage = spread(placement.theta, identity_stencil(torus.size), shares, per_level)
@@ -86,7 +89,8 @@ class Step:
             fresh=(fresh * word_totals).astype(np.float32),
             rounding=self.rounding,
         )
-        strips, old = usage.stops - usage.starts, grid.counts.lengths
+        strips = usage.stops - usage.starts
+        old = grid.counts.lengths
         reach = LANES * strips.max(initial=0) * (torus.area if self.kind == "cg" else 1)
         effort = frequencies * (int(strips.sum()) // len(batch) + 10) + 3 * old
         effort += (frequencies > 0) * (6 * stencil.n_strips)
@@ -97,3 +101,42 @@ class Step:
             placement.evidence.sum(dtype=np.float64) + (word_totals * np.log(grid.background)).sum()
         )
         return Outcome(counts, placement.theta, float(log_likelihood), word_totals)
+
+
+class Sweepable(Protocol):
+    """A corpus as weighted counts."""
+
+    n_documents: int
+    n_entries: int
+    sample: Rows  # Documents drawn from the whole corpus; all of them if it is one file.
+    frequencies: np.ndarray  # (words,): how many documents use each
+    mass: np.ndarray  # (words,): the weighted totals
+    raw_mass: np.ndarray  # (words,): the totals without damping
+
+    def map_chunks(self, function: Callable[[Rows, int], Any]) -> Iterable[Any]:
+        """`function(rows, number)` of each chunk, in order, maybe on other machines."""
+
+
+def _shifted(rounding: Rounding, by: int) -> Rounding:
+    """Rounding that favours other cells, so that its errors cancel instead of adding up."""
+    return replace(rounding, phase=rounding.phase + by)
+
+
+def _chunk_counts(step: Step, rows: Rows, number: int) -> tuple[Counts, float]:
+    outcome = replace(step, rounding=_shifted(step.rounding, 97 * number))(rows)
+    return outcome.counts, outcome.log_likelihood
+
+
+def sweep(step: Step, source: Sweepable, base: Rows | None = None) -> tuple[Counts, float]:
+    """`base` plus the corpus's expected counts, and its log-likelihood for each token.
+
+    The grid stays fixed on the way, so a corpus sorted by topic or date does no harm.
+    """
+    total = base
+    log_likelihood = 0.0
+    for number, (counts, more) in enumerate(source.map_chunks(partial(_chunk_counts, step))):
+        if total is not None:
+            counts = added(total, counts.rows, _shifted(step.rounding, 89 * number + 1))
+        total = counts.rows
+        log_likelihood += more
+    return counts, log_likelihood / source.mass.sum()

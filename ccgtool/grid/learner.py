@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 
@@ -15,9 +14,7 @@ from ccgtool.grid.em import Step
 from ccgtool.grid.inference import Plan
 
 COARSENESS = 0.07  # A word's quantum is this times the square root of its mass.
-LEAST_EVIDENCE = 5  # Earlier occurrences of a word that a new batch never outweighs.
 FAINT = 1.0  # Inference ignores a lift up to this.
-PATCH_AREA, PATCH_WEIGHT = 0.01, 0.35  # See _common_ground.
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,20 +68,17 @@ class Learner:
             np.zeros_like(totals) if alpha is None else alpha,
         )
         rounding = self.rounding(self.torus, rng)
-        return Step(
-            grid, self.torus, kind, plan, rounding, boost, _common_ground(self.torus), FAINT
-        )
+        return Step(grid, self.torus, kind, plan, rounding, boost, FAINT)
 
     def after_batch(self, step: Step, batch: Rows, rate: float) -> tuple[Learner, float]:
         """Stepwise EM, with a rate for each word. Also gives the log-likelihood for each token.
 
-        A common word moves by `rate` towards the batch. A rare one averages over more batches, and
-        a word that the batch lacks is left alone.
+        A word moves by `rate` towards the batch, or further if the batch has more of it than was
+        seen before. A word that the batch lacks is left alone.
         """
 
         def remembered(seen: np.ndarray) -> np.ndarray:
-            elsewhere = np.minimum(np.maximum(self.mass - seen, 0), LEAST_EVIDENCE)
-            return np.minimum(self.memory, elsewhere + seen * (1 / rate - 1)) + seen
+            return np.minimum(self.memory, seen * (1 / rate - 1)) + seen
 
         def blend(seen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             per_occurrence = (seen > 0) / np.maximum(remembered(seen), 1e-30)
@@ -102,16 +96,3 @@ def random_counts(n_cells: int, mass: np.ndarray, rng: np.random.Generator) -> R
     shares *= (mass[used, None] / n_cells).astype(np.float32)
     cells = np.tile(np.arange(n_cells, dtype=np.int32), len(shares))
     return Rows(offsets(used * n_cells), cells, shares.ravel(), n_cells)
-
-
-@lru_cache(4)
-def _common_ground(torus: Torus) -> np.ndarray:
-    """θ before inference: flat, with extra weight on one small patch.
-
-    Since every document leans on that patch, the words that all of them share gather there and
-    leave the other windows to words that say something.
-    """
-    patch = np.zeros(torus.grid, np.float32)
-    scale = PATCH_AREA ** (1 / len(torus.grid))
-    patch[tuple(slice(max(1, round(side * scale))) for side in torus.grid)] = 1
-    return 1 + patch.ravel() * (PATCH_WEIGHT * torus.size / patch.sum())

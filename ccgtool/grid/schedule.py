@@ -1,15 +1,29 @@
-"""Choosing a torus for a corpus, and the stages by which a grid grows to it."""
+"""Choosing a torus for a corpus, and the stages by which a grid grows to it.
 
-from dataclasses import dataclass, replace
+`make quality` shows what each number here is worth.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
 from math import ceil, sqrt
+
+import numpy as np
 
 from ccgtool.data.torus import Torus
 from ccgtool.grid.inference import Plan
 
 EFFORTS = {"quick": 0.4, "normal": 1.0, "thorough": 4.0}
-RATE = 0.6  # How far a step moves towards a batch that is a small part of the corpus.
-_FIRST_CAPACITY = 5  # A grid this small finds the corpus's main directions from a random start.
-_SMALL_CAPACITY = 40  # Up to here, small batches of the commonest words are enough.
+FIRST_CAPACITY = 5  # A grid this small finds the corpus's main directions from a random start.
+SKETCH_CAPACITY = 40  # Up to here, small batches of the commonest words are enough.
+RUNG_RATIO = 4  # Each grid on the way has about this many times the cells of the one before.
+LARGE_CORPUS = 2e6  # Entries. Beyond it batches grow with the corpus's root, until they double.
+SWEPT_ENTRIES, MOST_SWEEPS = 1.5e6, 12  # A small corpus is swept until it has given this many.
+SHORT_DOCUMENT = 20  # Words. A shorter one costs about as much, so a batch takes no more of them.
+FEWEST_IN_BATCH = 256
+MOST_PATIENCE = 4  # A corpus smaller than a batch gets up to this many times the steps instead.
+STEPS_PER_ROOT, INFERENCE_STEPS = 0.72, (3, 7)  # Short documents cannot support a sharp θ.
+THETA_QUANTUM = 0.005
 
 
 def choose_torus(
@@ -25,15 +39,64 @@ def choose_torus(
 
 
 @dataclass(frozen=True)
+class Recipe:
+    """A kind of stage, for any corpus and torus."""
+
+    steps: int = 1  # At normal effort. The number of sweeps follows the corpus instead.
+    entries: int | None = None  # Non-zero counts in each batch; None sweeps the whole corpus.
+    rate: float = 1.0  # How far a step moves towards its batch.
+    n_words: int | None = None  # Only this many of the most widely used words take part.
+    keep: int = 12  # Strips that inference keeps.
+    most_words: int = 40  # Rising from stage to stage, this anneals the plain grid.
+
+
+RECIPES = {
+    # On each small grid: the main directions.
+    "sketch": Recipe(steps=16, entries=45_000, rate=0.6, n_words=3000, most_words=10),
+    # On each larger grid with windows of side 2: a place for every word.
+    "layout": Recipe(steps=14, entries=130_000, rate=0.6, keep=8, most_words=15),
+    # On the last of those: every document has its say.
+    "sweep": Recipe(most_words=25),
+    # On the full grid, for a small corpus.
+    "settle": Recipe(),
+    # On the full grid, for a large corpus. Only common words have the evidence for finer detail.
+    "detail": Recipe(entries=400_000, rate=0.4, n_words=4000),
+}
+
+
+@dataclass(frozen=True)
 class Stage:
     """Some steps of EM on one torus."""
 
     torus: Torus
     steps: int
     plan: Plan
-    batch: int | None = None  # Documents in each step; None sweeps the whole corpus.
-    rate: float = 1.0
-    n_words: int | None = None  # Only this many of the most widely used words take part.
+    batch: int | None  # Documents in each step; None sweeps the whole corpus.
+    recipe: Recipe
+
+    @classmethod
+    def of(cls, name: str, torus: Torus, times: float, n_documents: int, n_entries: int) -> Stage:
+        """With `times` its recipe's steps."""
+        recipe = RECIPES[name]
+        length = n_entries / n_documents
+        steps = int(np.clip(round(STEPS_PER_ROOT * sqrt(length)), *INFERENCE_STEPS))
+        plan = Plan(
+            steps,
+            hasty_steps=steps - 1,
+            keep=16 if torus.area == 1 else recipe.keep,  # LDA's topics do not lie side by side.
+            quantum=THETA_QUANTUM,
+            wants_ratios=True,
+            most_words=recipe.most_words,
+        )
+        batch = None
+        if recipe.entries:
+            entries = recipe.entries * np.clip(sqrt(n_entries / LARGE_CORPUS), 1, 2)
+            entries *= max(sqrt(torus.capacity / 100), 1) if name == "layout" else 1
+            times *= min(max(entries / n_entries, 1), MOST_PATIENCE) if name == "sketch" else 1
+            batch = min(
+                max(round(entries / max(length, SHORT_DOCUMENT)), FEWEST_IN_BATCH), n_documents
+            )
+        return cls(torus, ceil(recipe.steps * times), plan, batch, recipe)
 
 
 def ladder(torus: Torus) -> list[Torus]:
@@ -46,10 +109,9 @@ def ladder(torus: Torus) -> list[Torus]:
         sides = zip(torus.grid, torus.window, window, strict=True)
         grid = tuple(round(extent * new / old) for extent, old, new in sides)
     rungs = [Torus(grid, window)]
-    while rungs[0].capacity > _FIRST_CAPACITY:
+    while rungs[0].capacity > FIRST_CAPACITY:
         grid = rungs[0].grid
-        fewer_cells = 4 if rungs[0].capacity > _SMALL_CAPACITY else 2.5
-        shrink = fewer_cells ** (1 / max(sum(side > 4 for side in grid), 1))
+        shrink = RUNG_RATIO ** (1 / max(sum(side > 4 for side in grid), 1))
         smaller = tuple(min(side, max(round(side / shrink), 4)) for side in grid)
         if smaller == grid:
             break
@@ -57,66 +119,18 @@ def ladder(torus: Torus) -> list[Torus]:
     return rungs
 
 
-def _plan(length: float, keep: int, most_words: float, care: float = 1) -> Plan:
-    """For documents of `length` distinct words. Short ones cannot support a sharp θ.
-
-    `most_words` rises from stage to stage, which anneals the plain grid. Untempered, its posterior
-    hardens at once and EM sticks.
-    """
-    steps = round(care * min(max(round(0.72 * sqrt(length)), 3), 7))
-    return Plan(steps, steps - 1, keep, quantum=0.005, wants_ratios=True, most_words=most_words)
-
-
-def final_sweeps(torus: Torus, count: int, length: float) -> Stage:
-    return Stage(torus, count, _plan(length, 16 if torus.area == 1 else 12, 40))
-
-
 def schedule(torus: Torus, n_documents: int, n_entries: int, effort: str) -> list[Stage]:
-    """The stages for a corpus with `n_entries` non-zero counts.
-
-    Batches find the layout on coarse grids, at a cost that soon stops growing with the corpus. A
-    sweep then sees every document. On the full grid a small corpus gets more sweeps, and a large
-    one gets batches, because only its common words have the evidence for finer detail.
-    """
-    scale, length = EFFORTS[effort], n_entries / n_documents
-    # Next to its sweep, a large corpus affords larger batches and more care over them. A small
-    # one affords more of the cheap first steps.
-    growth = min(max(sqrt(n_entries / 2e6), 1), 2)
-    care = growth**0.7
-    patience = min(max(sqrt(7e5 / n_entries), care), 2.5)
-
-    def batches(rung: Torus, count: int, plan: Plan, entries: float, n_words: int | None) -> Stage:
-        size = min(n_documents, max(256, round(growth * entries / max(length, 20))))
-        rate = RATE + (1 - RATE) * size / n_documents
-        return Stage(rung, ceil(count * scale), plan, size, rate, n_words)
-
-    rungs = ladder(torus) + [torus] * (torus.area == 1)
-    stages: list[Stage] = []
-    for rung in rungs:
-        is_last, extra = rung is rungs[-1], 0 if stages else 8  # Order takes time to emerge.
-        if rung.capacity <= _SMALL_CAPACITY and not is_last:
-            n_words = round(700 * sqrt(growth * rung.capacity))
-            stages.append(
-                batches(
-                    rung,
-                    round((8 + extra) * patience),
-                    _plan(length, 16, 10, care),
-                    45_000,
-                    n_words,
-                )
-            )
-        else:
-            plan, entries = (
-                _plan(length, 16 if rung.area == 1 else 8, 15, care),
-                13_000 * sqrt(rung.capacity),
-            )
-            stages.append(batches(rung, 14 + extra, plan, entries, None if is_last else 10_000))
-    sweeps = min(1.5e6 / n_entries, 12) * scale
-    stages.append(Stage(rungs[-1], max(int(sweeps / 3), 1), _plan(length, 12, 25)))
-    last = final_sweeps(torus, int(sweeps * 2 / 3), length)
-    if last.steps:
-        stages.append(last)
-    elif torus != rungs[-1]:
-        detail = batches(torus, 1, last.plan, 400_000, 4000)
-        stages.append(replace(detail, rate=detail.rate - 0.35))  # The sweep's counts are precious.
-    return stages
+    """The stages for a corpus with `n_entries` non-zero counts."""
+    scale = EFFORTS[effort]
+    *coarser, last = ladder(torus) + [torus] * (torus.area == 1)
+    sweeps = min(SWEPT_ENTRIES / n_entries, MOST_SWEEPS) * scale
+    stages = [
+        ("sketch" if rung.capacity <= SKETCH_CAPACITY else "layout", rung, scale)
+        for rung in coarser
+    ]
+    stages += [("layout", last, scale), ("sweep", last, max(sweeps // 3, 1))]
+    if settling := sweeps * 2 // 3:
+        stages.append(("settle", torus, settling))
+    elif torus != last:
+        stages.append(("detail", torus, scale))
+    return [Stage.of(*stage, n_documents, n_entries) for stage in stages]

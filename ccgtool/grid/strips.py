@@ -11,11 +11,9 @@ from typing import TypeVar
 import numpy as np
 
 from ccgtool.data.rows import Rows, offsets
+from ccgtool.loops import LANES, UNROLL
 from ccgtool.machine import in_parallel
 
-LANES = 8
-UNROLL = 4  # The loops take this many strips at a time, so rows are padded to a multiple of it.
-AHEAD = 32  # How many strips ahead of a copy its source is prefetched.
 Result = TypeVar("Result")
 
 

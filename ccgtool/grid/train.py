@@ -11,35 +11,29 @@ import numpy as np
 from ccgtool.data.model import Grid
 from ccgtool.data.rows import Rows
 from ccgtool.data.torus import Torus
-from ccgtool.grid.batches import gather, tally
+from ccgtool.grid.batches import tally, wanted_rows
+from ccgtool.grid.em import Sweepable, sweep
 from ccgtool.grid.exact import exact_steps
-from ccgtool.grid.inference import Plan
+from ccgtool.grid.inference import Plan, learned_alpha
 from ccgtool.grid.learner import Learner, random_counts
-from ccgtool.grid.priors import learned_alpha
-from ccgtool.grid.schedule import EFFORTS, Stage, final_sweeps, schedule
-from ccgtool.grid.sweeps import Source, sweep
+from ccgtool.grid.schedule import EFFORTS, Stage, schedule
 
 # Steps at normal effort.
 EXACT_STEPS, ONTO_STEPS, CONTINUING_STEPS = 100, 16, 4
 ALPHA_DOCUMENTS = 4000
+# While learning, each word gets this many times the mean word's occurrences, up to the most.
+SMOOTHING, MOST_SMOOTHING = 1.4, 80
+DOCUMENTS_PER_SMOOTHING = 40  # More than one occurrence for so many would drown a small corpus.
 
 
-@dataclass(frozen=True)
-class Record:
-    """What each step reports."""
-
-    done: float  # The share of the work, from 0 to 1.
-    torus: Torus
-    log_likelihood: float  # For each token that the step saw. An exact fit adds the priors.
-
-
-Observer = Callable[[Record], None]
+# After each step: the share of the work done, the torus, and the log-likelihood of a token.
+Observer = Callable[[float, Torus, float], None]
 Fitted = tuple[Grid, float]  # With its log-likelihood when it last saw the whole corpus.
 
 
 @dataclass(eq=False)
 class Training:
-    source: Source
+    source: Sweepable
     torus: Torus
     kind: str
     effort: str
@@ -58,11 +52,11 @@ class Training:
     def continuing(self, earlier: Grid) -> Fitted:
         """The earlier counts stay in every step, as if their documents were still there."""
         base = self._with_new_words(earlier.counts).scaled(1 / self._burstiness())
-        mass, length = (
-            self.source.mass + base.row_sums(),
-            self.source.n_entries / self.source.n_documents,
+        mass = self.source.mass + base.row_sums()
+        times = self._steps(CONTINUING_STEPS)
+        stage = Stage.of(
+            "settle", self.torus, times, self.source.n_documents, self.source.n_entries
         )
-        stage = final_sweeps(self.torus, self._steps(CONTINUING_STEPS), length)
         return self._run(Learner.of(self.torus, base, mass, self._smoothing(mass)), [stage], base)
 
     def onto(self, theta: Rows) -> Fitted:
@@ -73,11 +67,9 @@ class Training:
         for done in range(1, count + 1):
             step = learner.step(self.kind, Plan(0, wants_ratios=True), self.rng)
             outcome = step(self.source.sample, theta=theta)
-            learner, likelihood = (
-                replace(learner, counts=outcome.counts),
-                outcome.log_likelihood / mass.sum(),
-            )
-            self.observe(Record(done / count, self.torus, likelihood))
+            learner = replace(learner, counts=outcome.counts)
+            likelihood = outcome.log_likelihood / mass.sum()
+            self.observe(done / count, self.torus, likelihood)
         return self._finished(learner), likelihood
 
     def exactly(self, earlier: Grid | None) -> Fitted:
@@ -97,39 +89,36 @@ class Training:
             if self.alpha is None and done == count // 2:
                 grid = replace(grid, alpha=self._learned_alpha(grid))
                 steps = exact_steps(documents, grid, self.torus, self.kind, beta)
-            self.observe(Record(done / count, self.torus, objective / self.source.mass.sum()))
+            self.observe(done / count, self.torus, objective / self.source.mass.sum())
         return grid, objective
 
     def _run(self, learner: Learner, stages: list[Stage], base: Rows | None = None) -> Fitted:
-        source, deal = self.source, _dealer(len(self.source.sample), self.rng)
-        costs = [(s.batch or source.n_documents) * (400 + s.torus.size**0.9) for s in stages]
-        spent, whole, alpha = 0.0, np.dot(costs, [stage.steps for stage in stages]), None
-        for stage, cost in zip(stages, costs, strict=True):
+        source = self.source
+        deal = _dealer(len(source.sample), self.rng)
+        costs = [(stage.batch or source.n_documents) * stage.torus.size for stage in stages]
+        done = iter(np.cumsum(np.repeat(costs, [stage.steps for stage in stages]), dtype=float))
+        whole = sum(cost * stage.steps for cost, stage in zip(costs, stages, strict=True))
+        alpha = None
+        for stage in stages:
             wanted = self._wanted(stage)
-            learner = learner.moved_to(
-                stage.torus, np.maximum(source.mass * wanted, learner.mass), self.rng
-            )
+            mass = np.maximum(source.mass * wanted, learner.mass)
+            learner = learner.moved_to(stage.torus, mass, self.rng)
             if stage is stages[-1]:
                 alpha = (
                     self._fixed_alpha()
                     if self.alpha
                     else self._learned_alpha(self._finished(learner))
                 )
-                if not stage.batch:  # The words have found their places, and may now settle.
-                    learner = replace(learner, smoothing=learner.smoothing / 4)
             for _ in range(stage.steps):
                 step = learner.step(self.kind, stage.plan, self.rng, alpha)
                 if stage.batch:
-                    batch = gather(source.sample, deal(stage.batch), wanted)
-                    learner, likelihood = learner.after_batch(step, batch, stage.rate)
+                    batch = wanted_rows(source.sample, deal(stage.batch), wanted)
+                    learner, likelihood = learner.after_batch(step, batch, stage.recipe.rate)
                 else:
                     counts, likelihood = sweep(step, source, base)
-                    learner, overall = (
-                        replace(learner, counts=counts, memory=learner.mass),
-                        likelihood,
-                    )
-                spent += cost
-                self.observe(Record(float(min(spent / whole, 1)), stage.torus, likelihood))
+                    learner = replace(learner, counts=counts, memory=learner.mass)
+                    overall = likelihood
+                self.observe(next(done) / whole, stage.torus, likelihood)
         return self._finished(learner, alpha), overall
 
     def _finished(self, learner: Learner, alpha: np.ndarray | None = None) -> Grid:
@@ -145,17 +134,17 @@ class Training:
         mass = self.source.mass
         return np.divide(self.source.raw_mass, mass, out=np.ones_like(mass), where=mass > 0)
 
-    @staticmethod
-    def _smoothing(mass: np.ndarray) -> float:
+    def _smoothing(self, mass: np.ndarray) -> float:
         """Far more than the finished grid keeps, so that no rare word settles too early."""
-        return min(1.4 * float(mass[mass > 0].mean()), 150)
+        most = min(MOST_SMOOTHING, self.source.n_documents / DOCUMENTS_PER_SMOOTHING)
+        return min(SMOOTHING * float(mass[mass > 0].mean()), max(most, 1))
 
     def _steps(self, usual: int) -> int:
         return ceil(usual * EFFORTS[self.effort])
 
     def _wanted(self, stage: Stage) -> np.ndarray:
         wanted = np.zeros(len(self.source.mass), bool)
-        wanted[np.argsort(-self.source.frequencies, kind="stable")[: stage.n_words]] = True
+        wanted[np.argsort(-self.source.frequencies, kind="stable")[: stage.recipe.n_words]] = True
         return wanted
 
     def _with_new_words(self, counts: Rows) -> Rows:

@@ -3,23 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from ccgtool.data.model import Grid
 from ccgtool.data.rows import Rows, offsets
 from ccgtool.data.torus import Torus
-from ccgtool.grid.compiled import run_loop
-from ccgtool.grid.strips import (
-    LANES,
-    UNROLL,
-    Stencil,
-    Strips,
-    aligned,
-    in_pieces,
-    padded,
-)
+from ccgtool.grid.strips import Stencil, Strips, aligned, in_pieces, padded
+from ccgtool.loops import LANES, UNROLL
+from ccgtool.loops.compiled import run_loop
 
 
 @lru_cache(8)
@@ -117,26 +110,28 @@ class Windows:
     index: Index
     level: np.ndarray
     alpha: np.ndarray
-    start: np.ndarray  # θ before the first step, up to scale
     size: int
     n_strips: int
 
     @classmethod
     def of(
         cls, grid: Grid, torus: Torus, wanted: np.ndarray, boost: np.ndarray | float = 1.0,
-        start: np.ndarray | float = 1.0, faint: float = 0.0,
+        faint: float = 0.0,
     ) -> Windows:  # fmt: skip
         """For the words in the mask `wanted`; no other may be looked up.
 
         Each cell's counts are taken `boost` times, which grid.totals must already allow for.
         """
-        per_total, size = 1 / grid.totals, torus.size
-        level, start = padded(per_total[torus.cells_of].mean(axis=1), size), padded(start, size)
-        index, stencil = Index.of(wanted, level), positions_stencil(torus)
+        size = torus.size
+        per_total = 1 / grid.totals
+        level = padded(per_total[torus.cells_of].mean(axis=1), size)
+        index = Index.of(wanted, level)
+        stencil = positions_stencil(torus)
         scales = wanted / grid.background, boost * per_total / torus.area, 1 / level[:size]
         lift = spread(grid.counts, stencil, *scales, index, faint)
-        return cls(lift, index, level, padded(grid.alpha, size), start, size, stencil.n_strips)
+        return cls(lift, index, level, padded(grid.alpha, size), size, stencil.n_strips)
 
+    @cached_property
     def logarithms(self) -> Windows:
         """log(level) and log(1 + lift), which the plain counting grid adds up."""
         lift, values = self.lift, aligned(len(self.lift.places))

@@ -1,1 +1,1 @@
-"""What the commands do, as functions that never print."""
+"""One module or package for each command, holding the public function of its name."""

@@ -1,59 +1,96 @@
-"""Placing documents on a model's grids."""
+"""Placing a corpus on a model's grids, whole or shard by shard."""
 
-from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from ccgtool.data.corpus import Corpus, weigh
+from ccgtool import __version__
+from ccgtool.cluster import connect
+from ccgtool.data.corpus import Corpus, Coverage
 from ccgtool.data.embedding import Embedding
-from ccgtool.data.model import Grid, Model
-from ccgtool.data.rows import Rows, offsets
-from ccgtool.errors import UsageError
-from ccgtool.grid.batches import in_range, tally
-from ccgtool.grid.inference import Plan, infer_position, infer_proportions
-from ccgtool.grid.windows import Windows
+from ccgtool.data.files import Shards, load_shards, save, shard_name
+from ccgtool.data.model import Model
+from ccgtool.data.shard_folders import names_folder, writing_folder
+from ccgtool.data.streams import Source
+from ccgtool.errors import CcgError
+from ccgtool.grid.placing import embedding_of
+from ccgtool.inputs import CorpusLike, ModelLike, corpus_of, model_of
+from ccgtool.keywords import public
+from ccgtool.machine import Runner, require_memory
+from ccgtool.reporting import counted, note, progress, watching
 
-# Stopping early keeps θ soft, and soft θ compares documents better than converged θ does.
-DEFAULT_STEPS = 2
-BYTES_PER_ROW = 4000  # About what θ takes for one document on one grid.
-_AT_A_TIME = 8000
-_PLAN = Plan(DEFAULT_STEPS, keep=96, allowance=24_000, quantum=1 / 800, most_words=8)
-
-
-def embed(model: Model, corpus: Corpus, steps: int | None = None) -> Embedding:
-    """θ for each document, after `steps` steps from flat. Words are matched to the model's."""
-    if steps is not None and steps < 1:
-        raise UsageError("--steps must be at least 1.")
-    counts = weigh(
-        in_range(corpus.matched_to(model.vocabulary, model.name).counts), model.weighting
-    )
-    wanted, plan = tally(counts)[0] > 0, replace(_PLAN, steps=steps or DEFAULT_STEPS)
-    if plan.steps > 4:  # A sharp θ has no long tail to keep.
-        plan = replace(plan, keep=64, allowance=4000)
-    blocks = [Rows.stack(_on_grid(model, grid, counts, wanted, plan)) for grid in model.grids]
-    return Embedding(
-        _side_by_side(blocks), model.torus, model.identity, corpus.documents, model.kind
-    )
+_BYTES_PER_ROW = 4000  # About what θ takes for one document on one grid.
 
 
-def _on_grid(model: Model, grid: Grid, counts: Rows, wanted: np.ndarray, plan: Plan) -> list[Rows]:
-    """θ in parts, so that the large table of windows is freed before they are joined."""
-    windows = Windows.of(grid, model.torus, wanted)
-    spans = (slice(start, start + _AT_A_TIME) for start in range(0, len(counts) or 1, _AT_A_TIME))
-    if model.kind == "cg":
-        windows = windows.logarithms()
-    infer = infer_position if model.kind == "cg" else infer_proportions
-    return [infer(counts.take(span), windows, plan).theta for span in spans]
+@public()
+def embed(
+    model: ModelLike,
+    corpus: CorpusLike,
+    steps: int | None = None,
+    *,
+    output: Source | None = None,
+    cluster: str | None = None,
+) -> Any:
+    """An `Embedding`: θ for each document. It is also saved if `output` is given.
+
+    From a folder of shards, an `output` that is not a file becomes a folder too, and the result
+    is its `Shards`. A run that was interrupted is then resumed.
+    """
+    model = model_of(model)
+    shards = corpus_of(corpus, model).mapped(Corpus.without_columns)
+    with connect(cluster) as runner:
+        if output and shards.is_folder and names_folder(output):
+            files = [
+                (path.name, path.stat().st_size, path.stat().st_mtime_ns)
+                for path in map(Path, map(str, shards.parts))
+            ]
+            grids = [grid.fingerprint() for grid in model.grids]
+            with writing_folder(
+                output, repr((__version__, grids, model.identity, steps, files))
+            ) as folder:
+                if done := len(list(folder.glob("shard-*"))):
+                    note(f"Resumed after {counted(done, 'shard')}.")
+                _embed_shards(model, shards, steps, runner, folder)
+            return load_shards(output)
+        row = len(model.grids) * min(_BYTES_PER_ROW, 8 * model.torus.size)
+        require_memory(
+            2 * len(shards) * len(shards[0]) * row,
+            f"One embedding of {shards.name}",
+            "Vectorize with `--shard-size`, and give `-o` a folder.",
+        )
+        embedding = Embedding.stack(_embed_shards(model, shards, steps, runner, None))
+    if output:
+        save(embedding, output)
+    return embedding
 
 
-def _side_by_side(blocks: list[Rows]) -> Rows:
-    if len(blocks) == 1:
-        return blocks[0]
-    indptr, width = offsets(np.sum([block.lengths for block in blocks], axis=0)), blocks[0].width
-    indices, data = np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.float32)
-    starts = indptr[:-1]
-    for number, block in enumerate(blocks):
-        places = (starts - block.indptr[:-1]).repeat(block.lengths) + np.arange(len(block.data))
-        indices[places], data[places] = block.indices + number * width, block.data
-        starts = starts + block.lengths
-    return Rows(indptr, indices, data, width * len(blocks))
+def _embed_shards(
+    model: Model, shards: Shards[Corpus], steps: int | None, runner: Runner, folder: Path | None
+) -> list[Embedding]:
+    parts = []
+    coverage = Coverage()
+    tasks = enumerate(shards.singly())
+    for part, known in runner(partial(_embed_shard, model, steps, folder), tasks):
+        parts.append(part)
+        coverage += known
+        progress(len(parts) / len(shards))
+    if not coverage.documents:
+        raise CcgError(f"{shards.name} has no documents. Check the command that wrote it.")
+    if coverage.unknown_tokens:
+        coverage.require_known_words(shards.name, model.name)
+    coverage.note()
+    note(f"Placed {counted(coverage.documents - coverage.unplaced, 'document')} on {model.torus}.")
+    return parts
+
+
+def _embed_shard(
+    model: Model, steps: int | None, folder: Path | None, task: tuple[int, Shards[Corpus]]
+) -> tuple[Embedding | None, Coverage]:
+    """Returns the embedding, or saves it if there is a folder."""
+    index, (corpus,) = task
+    if folder is None:
+        return embedding_of(model, corpus, steps), Coverage.of(corpus)
+    if not (path := folder / shard_name(index)).exists():
+        with watching(None):
+            save(embedding_of(model, corpus, steps), path)
+    return None, Coverage.of(corpus)

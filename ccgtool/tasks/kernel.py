@@ -6,44 +6,51 @@ from functools import partial
 import numpy as np
 
 from ccgtool.data.documents import Documents
-from ccgtool.data.gram import Gram
+from ccgtool.data.gram import Gram, mean_diagonal
+from ccgtool.data.matching import Comparable, in_same_order
 from ccgtool.data.rows import Rows, offsets
 from ccgtool.errors import CcgError, UsageError
+from ccgtool.inputs import Given, listed, whole_of
+from ccgtool.keywords import public
 from ccgtool.machine import in_parallel, require_memory
-from ccgtool.tasks.features import BLOCK, Measure, Part, Space, blocks, comparable
-from ccgtool.tasks.pairs import Input, aligned
-from ccgtool.tasks.ranking import Leaders
+from ccgtool.reporting import note, progress
+from ccgtool.similarity.features import BLOCK, Measure, Space, blocks, comparable
+from ccgtool.similarity.ranking import Leaders
 
 # Given some rows, a function from some columns to that tile of the kernel.
-Strips = Callable[[slice], Callable[[slice], np.ndarray]]
+Tiler = Callable[[slice], Callable[[slice], np.ndarray]]
 
 
+@public()
 def kernel(
-    inputs: Sequence[Input],
-    against: Sequence[Part] = (),
-    measure: Measure | None = None,
+    *files: Given,
+    against: Given | Sequence[Given] = (),
+    similarity: str = "hellinger",
+    of: str = "cells",
+    weighting: str = "log",
     top: int | None = None,
-    progress: Callable[[float], None] = lambda share: None,
 ) -> Gram:
-    """The mean of the inputs' kernels, each scaled to a mean diagonal of 1.
+    """The mean of the kernels of embeddings and corpora, each scaled to a mean diagonal of 1.
 
     With `against`, one for each input, the columns are its documents, and scales, IDF and centres
     are theirs. With `top`, each row keeps only that many of its largest positive values.
     """
+    inputs = [whole_of(each, "embedding", "corpus", "kernel") for each in listed(files)]
+    against = [whole_of(each, "embedding", "corpus") for each in listed(against)]
     if against and len(against) != len(inputs):
-        raise UsageError("Give one --against for each input, in the same order.")
-    inputs, documents = aligned(inputs)
-    targets, columns = aligned(against) if against else (inputs, documents)
+        raise UsageError("Give one `--against` for each input, in the same order.")
+    inputs, documents = in_same_order(inputs)
+    targets, columns = in_same_order(against) if against else (inputs, documents)
     _require_room(inputs[0].name, documents, columns, top)
-    strips = [
-        _strips(source, target, measure or Measure())
+    tilers = [
+        _tiler(source, target, Measure(similarity, of, weighting))
         for source, target in zip(inputs, targets, strict=True)
     ]
     row_runs, column_runs = _runs(inputs), _runs(targets)
     dense = np.empty((0 if top else len(documents), len(columns)), np.float32)
     sparse = []
     for index, rows in enumerate(row_runs):
-        tile = partial(_mean_tile, [strip(rows) for strip in strips])
+        tile = partial(_mean_tile, [tiler(rows) for tiler in tilers])
         if top:
             leaders = Leaders(rows.stop - rows.start, top, floor=0)
             leaders.add(tile, column_runs)
@@ -56,36 +63,38 @@ def kernel(
             fill = partial(_fill, dense, tile, rows, not against)
             in_parallel(fill, column_runs if against else column_runs[: index + 1])
         progress((rows.stop / len(documents)) ** (1 if top or against else 2))
-    return Gram(Rows.stack(sparse) if top else dense, documents, columns if against else None)
-
-
-def mean_diagonal(diagonal: np.ndarray) -> float:
-    """A kernel's scale. Unplaced documents, whose entries are zero, do not count."""
-    return float(diagonal[diagonal > 0].mean(dtype=np.float64)) if (diagonal > 0).any() else 1.0
+    gram = Gram(Rows.stack(sparse) if top else dense, documents, columns if against else None)
+    note(
+        f"A {len(gram):,} x {len(columns):,} kernel"
+        + (f", keeping the top {top:,} of each row." if top else ".")
+    )
+    if unplaced := int((~gram.placed).sum()):
+        note(f"{unplaced:,} unplaced, with rows of zeros.")
+    return gram
 
 
 def _require_room(name: str, rows: Documents, columns: Documents, top: int | None) -> None:
     shape = f"{len(rows):,} x {len(columns):,}"
     if top:
         needed = 24 * len(rows) * min(top, len(columns))
-        require_memory(needed, f"The top {top:,} of {name}'s {shape} kernel", "Lower --top.")
+        require_memory(needed, f"The top {top:,} of {name}'s {shape} kernel", "Lower `--top`.")
     else:
         require_memory(
             8 * len(rows) * len(columns),  # Whoever reads the kernel needs a copy's room as well.
             f"A dense {shape} kernel of {name}",
-            "Keep each row's largest values with --top 50, or give the files straight to "
-            "'ccg classify', which needs no kernel.",
+            "Keep each row's largest values with `--top 50`, or give the files straight to "
+            "`ccg classify`, which needs no kernel.",
         )
 
 
-def _runs(inputs: Sequence[Input]) -> list[slice]:
+def _runs(inputs: Sequence[Comparable]) -> list[slice]:
     """The shortest runs of rows that any input asks for."""
     count = len(inputs[0])
     plain = [slice(start, min(start + BLOCK, count)) for start in range(0, count, BLOCK)]
     return max([plain, *(blocks(part) for part in inputs if not isinstance(part, Gram))], key=len)
 
 
-def _strips(source: Input, target: Input, measure: Measure) -> Strips:
+def _tiler(source: Comparable, target: Comparable, measure: Measure) -> Tiler:
     if isinstance(source, Gram) or isinstance(target, Gram):
         is_whole = isinstance(source, Gram) and source is target and source.against is None
         if not is_whole or not isinstance(matrix := getattr(source, "matrix", None), np.ndarray):
@@ -97,11 +106,11 @@ def _strips(source: Input, target: Input, measure: Measure) -> Strips:
         return lambda rows: lambda columns: matrix[rows, columns] / scale
     part, space = comparable(source, target), Space.around([target], measure)
 
-    def strip(rows: slice) -> Callable[[slice], np.ndarray]:
+    def tiler(rows: slice) -> Callable[[slice], np.ndarray]:
         left = space.features(part, rows)
         return lambda columns: space.compare(left, space.features(target, columns))
 
-    return strip
+    return tiler
 
 
 def _mean_tile(tiles: Sequence[Callable[[slice], np.ndarray]], columns: slice) -> np.ndarray:

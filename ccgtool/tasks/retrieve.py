@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,18 +13,26 @@ import numpy as np
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.documents import Documents
 from ccgtool.data.files import Shards, as_shards
-from ccgtool.errors import CcgError
-from ccgtool.machine import in_parallel
-from ccgtool.tasks.features import BLOCK, Matrix, Measure, Part, Space, blocks, comparable, placed
-from ccgtool.tasks.pairs import match_pairs
-from ccgtool.tasks.ranking import Best, Leaders
-from ccgtool.tasks.screening import Screen
-from ccgtool.tasks.snippets import fetch, snippets
+from ccgtool.data.matching import match_pairs
+from ccgtool.data.sheets import Sheet, Tabular
+from ccgtool.data.snippets import fetch, snippets
+from ccgtool.errors import CcgError, UsageError
+from ccgtool.inputs import CorpusLike, Given, ModelLike, corpus_of, model_of, opened
+from ccgtool.keywords import public
+from ccgtool.machine import in_parallel, one_blas_thread
+from ccgtool.reporting import counted, examples, note, progress
+from ccgtool.similarity.features import (
+    BLOCK,
+    Matrix,
+    Measure,
+    Space,
+    Vectorized,
+    blocks,
+    comparable,
+)
+from ccgtool.similarity.ranking import Best, Leaders, Screen
+from ccgtool.tasks.typed import typed_queries
 
-Side = Part | Shards[Any]
-Progress = Callable[[float], None]
-
-CENTRED = Measure("centred")
 _QUERIES_AT_ONCE = 2 * BLOCK
 _TIE = 2e-6  # Scores closer than this differ only by rounding.
 
@@ -42,13 +51,13 @@ class Match(NamedTuple):
 class _Targets:
     """The target side, read a shard at a time whenever it is gone through."""
 
-    def __init__(self, side: Side, measure: Measure, some_queries: Part) -> None:
-        self.shards = _shards(side)
+    def __init__(self, side: Shards[Any], measure: Measure, some_queries: Vectorized) -> None:
+        self.shards = side
         self.first = self.shards[0]
         comparable(some_queries, self.first)  # Refuses unrelated sides before any long work.
         documents = []
 
-        def noting_documents() -> Iterator[Part]:
+        def noting_documents() -> Iterator[Vectorized]:
             for _, part in self:
                 documents.append(part.documents)
                 yield part
@@ -58,7 +67,7 @@ class _Targets:
         if not len(self.documents):
             raise CcgError(f"{side.name} has no documents. Check the command that wrote it.")
 
-    def __iter__(self) -> Iterator[tuple[int, Part]]:
+    def __iter__(self) -> Iterator[tuple[int, Vectorized]]:
         """Each shard, after the number of its first row."""
         start = 0
         for index in range(len(self.shards)):
@@ -66,7 +75,7 @@ class _Targets:
             yield start, part
             start += len(part)
 
-    def query_blocks(self, queries: Shards[Any]) -> Iterator[tuple[int, Part, float]]:
+    def query_blocks(self, queries: Shards[Any]) -> Iterator[tuple[int, Vectorized, float]]:
         """Blocks in the targets' columns, each between its first row and the share then done."""
         start = 0
         for index, shard in enumerate(queries):
@@ -76,59 +85,111 @@ class _Targets:
                 yield start + run.start, part.take(run), share
             start += len(part)
 
-    def tile(self, compare: Callable[[Matrix], np.ndarray], part: Part, run: slice) -> np.ndarray:
+    def tile(
+        self, compare: Callable[[Matrix], np.ndarray], part: Vectorized, run: slice
+    ) -> np.ndarray:
         scores = compare(self.space.features(part, run))
-        scores[:, ~placed(part.take(run))] = -np.inf
+        scores[:, ~part.take(run).placed] = -np.inf
         return scores
 
 
-def _shards(side: Any) -> Shards[Any]:
-    """`as_shards` for a corpus or an embedding, where the type checker cannot know which."""
-    return as_shards(side)
+class Matches(Tabular, Iterator[Match]):
+    """Matches as they are found. They can be gone through once."""
+
+    def __init__(self, found: Iterator[Match], has_snippets: bool) -> None:
+        self._found = chain(list(islice(found, 1)), found)  # Any refusal comes now.
+        self._columns = Match._fields[: None if has_snippets else -1]
+
+    def __next__(self) -> Match:
+        return next(self._found)
+
+    def sheet(self) -> Sheet:
+        return Sheet(self._columns, (match[: len(self._columns)] for match in self))
 
 
+@public()
 def retrieve(
-    queries: Side,
-    targets: Side | None = None,
+    queries: Given,
+    targets: Given = None,
     top: int = 10,
-    measure: Measure = CENTRED,
-    texts: Corpus | Shards[Corpus] | None = None,
-    progress: Progress = lambda share: None,
-) -> Iterator[Match]:
-    """Each query's `top` targets, best first; with no targets, its nearest other queries.
+    *,
+    query: str | Sequence[str] = (),
+    paired: bool = False,
+    similarity: str = "centred",
+    of: str = "cells",
+    model: ModelLike | None = None,
+    corpus: CorpusLike = None,
+) -> Any:
+    """`Matches`: each query's `top` targets, best first; with no targets, its nearest others.
 
-    `texts` is the targets' corpus, for snippets. Matches are yielded as they are found.
+    With `query`, those texts are sought in the first file. `corpus` is the targets', for snippets.
+    `paired` gives what `rank_pairs` does.
     """
-    shards = _shards(queries)
-    side = _Targets(queries if targets is None else targets, measure, shards[0])
+    if paired and (query or targets is None):
+        raise UsageError(
+            "`--paired` needs a file of queries and a file of targets, and no `--query`."
+        )
+    if query and targets is not None:
+        raise UsageError("With `--query`, name only the file to search.")
+    if model is not None and not query:
+        raise UsageError("`--model` only serves `--query`. Add a query, or leave the model out.")
+    if paired:
+        return rank_pairs(queries, targets, similarity=similarity, of=of)
+    asking = opened(queries, "embedding", "corpus")
+    among = asking if targets is None else opened(targets, "embedding", "corpus")
+    texts = None if corpus is None else corpus_of(corpus)
+    if query:
+        if model is None and among.kind != "corpus":
+            raise UsageError(
+                f"Searching {among.name} for a text needs its words. Add `--model FILE`."
+            )
+        typed = typed_queries(query, among if model is None else model_of(model))
+        if typed.unknown:
+            note(f"Ignored, as not in the vocabulary: {examples(typed.unknown, 10)}.")
+        asking = as_shards(typed.queries)
+        texts = among if texts is None and among.kind == "corpus" else texts
+    side = _Targets(among, Measure(similarity, of), asking[0])
+    return Matches(
+        _matches(asking, side, top, texts, targets is None and not query), texts is not None
+    )
+
+
+def _matches(
+    queries: Shards[Any], side: _Targets, top: int, texts: Shards[Corpus] | None, are_targets: bool
+) -> Iterator[Match]:
     ids, labels = side.documents.ids, side.documents.labels
     quote = None if texts is None else _quoter(side, texts)
-    for start, block, share in side.query_blocks(shards):
-        best = _best(block, side, top, start if targets is None else None)
+    n_queries = n_unmatched = 0
+    for start, block, share in side.query_blocks(queries):
+        with one_blas_thread():
+            best = _best(block, side, top, start if are_targets else None)
         ends = np.searchsorted(best.rows, np.arange(len(block) + 1)).tolist()
         quotes = quote(best.columns) if quote else [None] * len(best.columns)
         found = list(zip(best.columns.tolist(), best.scores.tolist(), quotes, strict=True))
         for row, query in enumerate(block.documents.ids):
             if ends[row] == ends[row + 1]:
+                n_unmatched += 1
                 yield Match(query)
             for rank, (at, score, text) in enumerate(found[ends[row] : ends[row + 1]], start=1):
                 yield Match(query, rank, ids[at], round(score, 6), labels[at], text)
         progress(share)
+        n_queries = start + len(block)
+    lost = f"; {n_unmatched:,} unplaced or like no target" if n_unmatched else ""
+    note(f"{counted(n_queries, 'query')}{lost}.")
 
 
-def _quoter(side: _Targets, texts: Corpus | Shards[Corpus]) -> Callable[[np.ndarray], list[Any]]:
+def _quoter(side: _Targets, texts: Shards[Corpus]) -> Callable[[np.ndarray], list[Any]]:
     """A function from targets' rows to their snippets."""
-    documents = Documents.stack([shard.documents for shard in _shards(texts)])
-    text_rows = match_pairs(side.documents, documents, side.shards.name, texts.name)
+    text_rows = match_pairs(side.documents, texts.documents(), side.shards.name, texts.name)
     return lambda rows: snippets(fetch(texts, text_rows[rows])) if len(rows) else []
 
 
-def _best(block: Part, side: _Targets, top: int, own_row: int | None) -> Best:
+def _best(block: Vectorized, side: _Targets, top: int, own_row: int | None) -> Best:
     """`own_row` is where the block starts among the targets, if it is some of them."""
     queries = side.space.features(block)
     # Without a centre, a score of zero means that two documents have nothing in common.
     leaders = Leaders(len(block), top, floor=0 if side.space.centre is None else -np.inf)
-    leaders.floors[~placed(block)] = np.inf
+    leaders.floors[~block.placed] = np.inf
     screen = Screen.of(queries, block, side.space)
 
     def compare(targets: Matrix) -> np.ndarray:
@@ -136,7 +197,7 @@ def _best(block: Part, side: _Targets, top: int, own_row: int | None) -> Best:
             return side.space.compare(queries, targets)
         return screen.scores(targets, leaders.floors)
 
-    def tile(start: int, part: Part, run: slice) -> np.ndarray:
+    def tile(start: int, part: Vectorized, run: slice) -> np.ndarray:
         scores = side.tile(compare, part, run)
         if own_row is not None:
             own = own_row + np.arange(len(block)) - start - run.start
@@ -150,7 +211,7 @@ def _best(block: Part, side: _Targets, top: int, own_row: int | None) -> Best:
 
 
 @dataclass(frozen=True, eq=False)
-class PairRanks:
+class PairRanks(Tabular):
     """Where each query's own target came among all targets. Ties take their mean rank."""
 
     ranks: np.ndarray  # (queries,), from 1
@@ -175,30 +236,47 @@ class PairRanks:
         found = np.searchsorted(np.sort(self.ranks), inspected, side="right")
         return inspected / count, 1 - found / count
 
+    @property
+    def figures(self) -> dict[str, float]:
+        return {
+            "auc": self.auc,
+            "recall_at_1": self.recall_at(1),
+            "recall_at_10": self.recall_at(10),
+            "median_rank": self.median_rank,
+            "n_pairs": len(self.ranks),
+            "n_unplaced": self.n_unplaced,
+        }
 
+    def sheet(self) -> Sheet:
+        return Sheet(["inspected", "error"], np.column_stack(self.error_curve()).tolist())
+
+    def arrays(self) -> dict[str, Any]:
+        return {**self.sheet().arrays(), "ranks": self.ranks, **self.figures}
+
+
+@public()
 def rank_pairs(
-    queries: Side,
-    targets: Side,
-    measure: Measure = CENTRED,
-    progress: Progress = lambda share: None,
+    queries: Given, targets: Given, *, similarity: str = "centred", of: str = "cells"
 ) -> PairRanks:
     """How well each query finds its own target. Pairs are matched as `match_pairs` does."""
-    shards = _shards(queries)
-    side = _Targets(targets, measure, shards[0])
-    documents = Documents.stack([shard.documents for shard in shards])
-    partners = match_pairs(documents, side.documents, queries.name, targets.name)
+    asking = opened(queries, "embedding", "corpus")
+    side = _Targets(opened(targets, "embedding", "corpus"), Measure(similarity, of), asking[0])
+    partners = match_pairs(asking.documents(), side.documents, asking.name, side.shards.name)
     if len(partners) < 2:
-        raise CcgError(f"{queries.name} has only one pair, which cannot be ranked. Give more.")
-    ranks, n_unplaced = [], 0
-    for start, block, share in side.query_blocks(shards):
+        raise CcgError(f"{asking.name} has only one pair, which cannot be ranked. Give more.")
+    ranks = []
+    n_unplaced = 0
+    for start, block, share in side.query_blocks(asking):
         found, lost = _ranks(block, side, partners[start : start + len(block)])
         ranks.append(found)
         n_unplaced += lost
         progress(share)
+    remark = f", {n_unplaced:,} of them with an unplaced side" if n_unplaced else ""
+    note(f"{counted(len(partners), 'pair')}{remark}. An area of 0 is perfect and 50 is chance.")
     return PairRanks(np.concatenate(ranks), n_unplaced)
 
 
-def _ranks(block: Part, side: _Targets, partners: np.ndarray) -> tuple[np.ndarray, int]:
+def _ranks(block: Vectorized, side: _Targets, partners: np.ndarray) -> tuple[np.ndarray, int]:
     queries, own = side.space.features(block), np.empty(len(block), np.float32)
     for start, part in side:
         rows = np.flatnonzero((partners >= start) & (partners < start + len(part)))
@@ -209,12 +287,12 @@ def _ranks(block: Part, side: _Targets, partners: np.ndarray) -> tuple[np.ndarra
             ).diagonal()
     margin = _TIE * np.abs(np.nan_to_num(own, neginf=0)).clip(min=side.space.centre is not None)
 
-    def twice_ahead(part: Part, run: slice) -> np.ndarray:
+    def twice_ahead(part: Vectorized, run: slice) -> np.ndarray:
         scores = side.tile(partial(side.space.compare, queries), part, run)
         above = np.count_nonzero(scores > (own + margin)[:, None], axis=1)
         return above + np.count_nonzero(scores >= (own - margin)[:, None], axis=1)
 
     ahead = sum(sum(in_parallel(partial(twice_ahead, part), blocks(part))) for _, part in side)
     ranks = np.maximum((ahead + 1) / 2, 1)
-    ranks[~placed(block)] = (len(side.documents) + 1) / 2  # To it, all targets tie.
-    return ranks, int((~placed(block) | np.isinf(own)).sum())
+    ranks[~block.placed] = (len(side.documents) + 1) / 2  # To it, all targets tie.
+    return ranks, int((~block.placed | np.isinf(own)).sum())

@@ -5,27 +5,46 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
-from ccgtool.data.corpus import Corpus
+from ccgtool.data.corpus import Corpus, Coverage
 from ccgtool.data.files import Shards, as_shards
 from ccgtool.data.model import Model
 from ccgtool.data.rows import Rows
-from ccgtool.errors import CcgError
+from ccgtool.data.sheets import Sheet, Tabular
 from ccgtool.grid.batches import chunks, tally
-from ccgtool.tasks.completion import Completion, held_out
-from ccgtool.tasks.embed import embed
+from ccgtool.grid.completion import Completion, held_out
+from ccgtool.grid.placing import embedding_of
+from ccgtool.inputs import CorpusLike, ModelLike, corpus_of, model_of
+from ccgtool.keywords import public
 
 TOP_WORDS = 10
 
 
 @dataclass(frozen=True)
-class Scores:
+class Scores(Tabular):
     held_out: Completion
     npmi: float
     diversity: float
     grid_in_use: float
+
+    def sheet(self) -> Sheet:
+        figures = {
+            "perplexity": self.held_out.perplexity,
+            "unigram_perplexity": self.held_out.unigram_perplexity,
+            "npmi": self.npmi,
+            "diversity": self.diversity,
+            "grid_in_use": self.grid_in_use,
+            "held_out": self.held_out.documents,
+        }
+        return Sheet(list(figures), [list(figures.values())])
+
+
+def _chunks(shards: Shards[Corpus]) -> Iterator[Corpus]:
+    for shard in shards:
+        yield from map(shard.take, chunks(shard.counts))
 
 
 def top_words(model: Model, count: int = TOP_WORDS) -> np.ndarray:
@@ -78,29 +97,33 @@ def _mean_npmi(together: np.ndarray, n_documents: int) -> float:
     return float(np.select([joint == 0, joint == 1], [-1, 1], npmi).mean())
 
 
-def _matched_chunks(model: Model, corpus: Corpus | Shards[Corpus]) -> Iterator[Corpus]:
-    for shard in as_shards(corpus):
-        matched = shard.matched_to(model.vocabulary, model.name)
-        yield from map(matched.take, chunks(matched.counts))
-
-
-def coherence(model: Model, corpus: Corpus | Shards[Corpus]) -> tuple[float, float]:
+def coherence(model: Model, corpus: CorpusLike) -> tuple[float, float]:
     """The NPMI of the windows' top words in these documents, and the share of distinct ones."""
-    tops, together, n_documents = top_words(model), 0, 0
-    for chunk in _matched_chunks(model, corpus):
-        together, n_documents = together + _together(chunk.counts, tops), n_documents + len(chunk)
-    return _mean_npmi(np.asarray(together), n_documents), len(np.unique(tops)) / tops.size
+    tops = top_words(model)
+    together: Any = 0
+    n_documents = 0
+    for chunk in _chunks(corpus_of(corpus, model)):
+        together += _together(chunk.counts, tops)
+        n_documents += len(chunk)
+    return _mean_npmi(together, n_documents), len(np.unique(tops)) / tops.size
 
 
-def score(model: Model, corpus: Corpus | Shards[Corpus], seed: int = 0) -> Scores:
+@public()
+def score(model: ModelLike, corpus: CorpusLike, seed: int = 0) -> Scores:
     """Perplexity on the documents that the model was not fitted to; the rest on all documents."""
-    first_grid, usage = replace(model, grids=model.grids[:1]), np.zeros(model.torus.size)
-    for chunk in _matched_chunks(model, corpus):
-        usage += tally(embed(first_grid, chunk).theta)[1]
-    if not usage.any():
-        raise CcgError(
-            f"{corpus.name} has no word that {model.name} knows. Vectorize it with --like."
-        )
+    model = model_of(model)
+    shards = corpus_of(corpus, model)
+    first_grid = replace(model, grids=model.grids[:1])
+    usage = np.zeros(model.torus.size)
+    coverage = Coverage()
+    for shard in shards:
+        coverage += Coverage.of(shard)
+        for chunk in _chunks(as_shards(shard)):
+            usage += tally(embedding_of(first_grid, chunk).theta)[1]
+    coverage.require_known_words(shards.name, model.name)
+    coverage.note()
     # A cell is in use if documents give it at least a tenth of an even share.
     in_use = float((model.torus.spread(usage) >= 0.1 * usage.mean()).mean())
-    return Scores(held_out(model, corpus, seed), *coherence(model, corpus), in_use)
+    completion = held_out(model, shards, seed)
+    completion.note()
+    return Scores(completion, *coherence(model, shards), in_use)

@@ -2,23 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
+from typing import NamedTuple, cast
 
 import numpy as np
 
+from ccgtool.cluster import connect
 from ccgtool.data.corpus import Corpus
+from ccgtool.data.destination import ROW_ENDINGS
 from ccgtool.data.embedding import Embedding
-from ccgtool.data.files import Shards, as_shards
+from ccgtool.data.files import Shards, save
+from ccgtool.data.model import Model
+from ccgtool.data.sheets import Sheet, Tabular
+from ccgtool.data.streams import Source
 from ccgtool.data.torus import Torus
 from ccgtool.errors import CcgError, UsageError
+from ccgtool.grid.completion import held_out
+from ccgtool.grid.placing import embedding_of
 from ccgtool.grid.schedule import choose_torus
-from ccgtool.machine import Runner
-from ccgtool.tasks.completion import held_out
-from ccgtool.tasks.embed import embed
-from ccgtool.tasks.fit import count_with_words, fit
-from ccgtool.tasks.fit_settings import FitSettings
+from ccgtool.inputs import CorpusLike, corpus_of
+from ccgtool.keywords import Size, public, several, size
+from ccgtool.reporting import counted, note, progress, watching
+from ccgtool.tasks.classify.evaluation import cross_validate
+from ccgtool.tasks.classify.problem import Problem
+from ccgtool.tasks.fit import fit_model
+from ccgtool.tasks.fit.settings import FitSettings
 
 HOLDOUT = 0.1
 FOLDS = 5
@@ -26,10 +36,23 @@ MOST_LABELLED = 10_000  # More add little to a comparison of sizes.
 Shapes = Sequence[tuple[int, ...]]
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(NamedTuple):
     torus: Torus
     value: float  # Accuracy or perplexity.
+
+
+class Trials(Tabular, list[Trial]):
+    """The sizes tried, best first."""
+
+    def __init__(self, trials: Iterable[Trial], measure: str) -> None:
+        super().__init__(
+            sorted(trials, key=lambda t: -t.value if measure == "accuracy" else t.value)
+        )
+        self.measure = measure
+
+    def sheet(self) -> Sheet:
+        rows = [[*str(torus).split("/"), torus.capacity, value] for torus, value in self]
+        return Sheet(["grid", "window", "capacity", self.measure], rows)
 
 
 def candidates(n_documents: int, grids: Shapes = (), windows: Shapes = ()) -> list[Torus]:
@@ -54,54 +77,72 @@ def candidates(n_documents: int, grids: Shapes = (), windows: Shapes = ()) -> li
     return list(dict.fromkeys(toruses))
 
 
-def settings_for(torus: Torus, settings: FitSettings) -> FitSettings:
-    return replace(settings, grid=torus.grid, window=torus.window)
+def _perplexity(corpus: Shards[Corpus], model: Model, seed: int) -> float:
+    if (perplexity := held_out(model, corpus, seed).perplexity) is None:
+        raise CcgError(f"{corpus.name} is too small to hold out a tenth. Use `ccg fit` alone.")
+    return perplexity
 
 
-def _perplexity(corpus: Shards[Corpus], settings: FitSettings, torus: Torus) -> Trial:
-    model = fit(corpus, replace(settings_for(torus, settings), holdout=HOLDOUT))
-    if (perplexity := held_out(model, corpus, seed=settings.seed).perplexity) is None:
-        raise CcgError(f"{corpus.name} is too small to hold out a tenth. Use 'ccg fit' alone.")
-    return Trial(torus, perplexity)
-
-
-def _accuracy(corpus: Shards[Corpus], settings: FitSettings, torus: Torus) -> Trial:
-    from ccgtool.tasks.classify import Problem, Settings, cross_validate
-
-    model, rng, parts = (
-        fit(corpus, settings_for(torus, settings)),
-        np.random.default_rng(settings.seed),
-        [],
-    )
+def _accuracy(corpus: Shards[Corpus], model: Model, seed: int) -> float:
+    rng = np.random.default_rng(seed)
+    parts = []
     for shard in corpus:
         labelled = np.flatnonzero([bool(label.strip()) for label in shard.documents.labels])
         rows = np.sort(rng.permutation(labelled)[: MOST_LABELLED // len(corpus)])
-        parts.append(embed(model, shard.take(rows)))
-    problem = Problem(
-        [replace(Embedding.stack(parts), name=corpus.name)], Settings(seed=settings.seed)
-    )
+        parts.append(embedding_of(model, shard.take(rows)))
+    problem = Problem(replace(Embedding.stack(parts), name=corpus.name), seed=seed)
     has_rare_class = problem.classes.sizes(problem.classes.labelled).min() < FOLDS
-    return Trial(torus, cross_validate(problem, None if has_rare_class else FOLDS).accuracy)
+    return cross_validate(problem, None if has_rare_class else FOLDS).accuracy
 
 
-def tune(
-    corpus: Corpus | Shards[Corpus],
-    grids: Shapes = (),
-    windows: Shapes = (),
-    use_labels: bool = False,
-    settings: FitSettings | None = None,
-    runner: Runner = map,
-    progress: Callable[[float], None] = lambda share: None,
-) -> list[Trial]:
-    """The trials, best first: by cross-validated accuracy, or by perplexity on a held-out tenth."""
-    shards, trials = as_shards(corpus).without_columns(), []
-    if use_labels and not any(any(map(str.strip, shard.documents.labels)) for shard in shards):
-        raise CcgError(
-            f"{shards.name} has no labels. Vectorize it with --label, or leave out --use-labels."
+def _trial(corpus: Shards[Corpus], settings: FitSettings, use_labels: bool, torus: Torus) -> Trial:
+    holdout = 0 if use_labels else HOLDOUT
+    with watching(None):
+        model = fit_model(
+            corpus, replace(settings, grid=torus.grid, window=torus.window, holdout=holdout)
         )
-    toruses = candidates(count_with_words(shards), grids, windows)
-    trial = partial(_accuracy if use_labels else _perplexity, shards, settings or FitSettings())
-    for result in runner(trial, toruses):
-        trials.append(result)
-        progress(len(trials) / len(toruses))
-    return sorted(trials, key=lambda trial: -trial.value if use_labels else trial.value)
+        return Trial(
+            torus, (_accuracy if use_labels else _perplexity)(corpus, model, settings.seed)
+        )
+
+
+@public(grid=several(size, ","), window=several(size, ","))
+def tune(
+    corpus: CorpusLike,
+    grid: Size | Sequence[Size] = (),
+    window: Size | Sequence[Size] = (),
+    *,
+    use_labels: bool = False,
+    kind: str | None = None,
+    effort: str = "normal",
+    output: Source | None = None,
+    cluster: str | None = None,
+    seed: int = 0,
+) -> Trials:
+    """Try each grid with each window: by cross-validated accuracy, or by held-out perplexity.
+
+    `output` gets the best model, fitted to all documents, or by its ending the table.
+    """
+    whole = corpus_of(corpus)
+    shards = whole.mapped(Corpus.without_columns)
+    if use_labels and not any(map(str.strip, shards.documents().labels)):
+        raise CcgError(
+            f"{shards.name} has no labels. "
+            "Vectorize it with `--label`, or leave out `--use-labels`."
+        )
+    n_documents = sum(int(shard.placed.sum()) for shard in shards)
+    toruses = candidates(n_documents, cast(Shapes, grid), cast(Shapes, window))
+    settings = FitSettings(kind=kind, effort=effort, seed=seed)
+    tried = []
+    with connect(cluster) as runner:
+        for trial in runner(partial(_trial, shards, settings, use_labels), toruses):
+            tried.append(trial)
+            progress(len(tried) / len(toruses))
+    trials = Trials(tried, "accuracy" if use_labels else "perplexity")
+    best = trials[0].torus
+    note(f"The best of {counted(len(trials), 'size')} by {trials.measure} is {best}.")
+    if output and str(output).lower().endswith(ROW_ENDINGS):
+        trials.save(output)
+    elif output:
+        save(fit_model(whole, replace(settings, grid=best.grid, window=best.window)), output)
+    return trials

@@ -4,38 +4,40 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ccgtool.data.corpus import Corpus
+from ccgtool.counting.tokenizer import Tokenizer
 from ccgtool.data.documents import Documents
 from ccgtool.data.model import Model
 from ccgtool.errors import CcgError
-from ccgtool.tasks.embed import embed
-from ccgtool.tasks.features import Part, placed
-from ccgtool.tasks.pairs import examples
-from ccgtool.text.tokens import Tokenizer
-from ccgtool.text.vectorize import vectorize_texts
+from ccgtool.grid.placing import embedding_of
+from ccgtool.inputs import CorpusLike, ModelLike, counted_like, opened, vocabulary_of
+from ccgtool.keywords import checked
+from ccgtool.reporting import examples
+from ccgtool.similarity.features import Vectorized
 
 
 class TypedQueries(NamedTuple):
-    queries: Part  # Each text is its own id.
+    queries: Vectorized  # Each text is its own id.
     unknown: list[str]  # The words that took no part.
 
 
-def typed_queries(texts: Sequence[str], reader: Model | Corpus) -> TypedQueries:
+def typed_queries(texts: Sequence[str], reader: ModelLike | CorpusLike) -> TypedQueries:
     """Texts placed on a model's grid, or counted over a corpus's words."""
-    vocabulary = reader.vocabulary
+    texts = checked("query", texts)
+    reader = opened(reader, "model", "corpus")
+    vocabulary = vocabulary_of(reader)
     if vocabulary.words is None:
         raise CcgError(
             f"{reader.name} has no words, so it cannot read a query. "
-            "Vectorize with --vocab, or use the model of the text side."
+            "Vectorize with `--vocab`, or use the model of the text side."
         )
-    corpus = vectorize_texts(texts, like=vocabulary)
-    if not placed(corpus).any():
+    corpus = counted_like(texts, vocabulary)
+    if not corpus.placed.any():
         raise CcgError(
             f"{reader.name} knows no word of {examples(texts)}, so the query is unplaced. "
-            "Try other words; 'ccg info --words' lists them."
+            "Try other words; `ccg info --words` lists them."
         )
     corpus = replace(corpus, documents=Documents(list(texts), [""] * len(texts)))
-    queries = corpus if isinstance(reader, Corpus) else embed(reader, corpus)
+    queries = embedding_of(reader, corpus) if isinstance(reader, Model) else corpus
     keys = dict.fromkeys(Tokenizer.of(vocabulary).keys("\n".join(texts)))
     unknown = [key for key in keys if key not in vocabulary.column_of]
     return TypedQueries(replace(queries, name=reader.name), unknown)

@@ -8,7 +8,8 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 
-from ccgtool.data.torus import Torus, parse_shape
+from ccgtool.data.torus import Torus
+from ccgtool.keywords import size
 
 FOLDER = Path(sys.argv[1])
 NEWS = ("different", "similar", "same")
@@ -71,7 +72,7 @@ def draw_capacity() -> None:
         for title, pattern in CURVES.items():
             points = []
             for path in (FOLDER / corpus).glob(f"{pattern}.json"):
-                torus = Torus(*map(parse_shape, path.name.split(".")[0].split("_")[1:]))
+                torus = Torus(*map(size, path.name.split(".")[0].split("_")[1:]))
                 points.append((torus.capacity, 100 * result(corpus, path.stem)["accuracy"]))
             axis.plot(*np.transpose(sorted(points)), "o-", label=title)
         axis.set(title=corpus, xlabel="capacity", ylabel="accuracy, %")

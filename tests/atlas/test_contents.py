@@ -28,7 +28,7 @@ def test_a_column_rides_along_only_when_named(awkward):
 
 
 def test_without_text_the_page_has_words_but_no_text_id_or_label(awkward):
-    page = make_map(*awkward, text=False)
+    page = make_map(*awkward, no_text=True)
     assert b"apple" in everything_in(page)
     assert b"SUM(A1)" not in everything_in(page)
     assert "block-counts" not in page.html

@@ -7,9 +7,9 @@ from awkward import COLUMN, NASTY, fit_sheet, has_formula, read_sheet
 from ccgtool.atlas import contents
 from ccgtool.atlas.page import make_map
 from ccgtool.data.files import load
-from ccgtool.tasks.query import parse_query
+from ccgtool.grid.placing import explain, main_windows
 from ccgtool.tasks.search import search
-from ccgtool.tasks.windows import explain, main_windows
+from ccgtool.tasks.search.query import parse_query
 
 ISLANDS = """ccg.currentSearch().islands.map(({rows, share, words}) =>
     [rows.map((row) => ccg.loaded().ids[row]), share, words])"""
@@ -134,7 +134,7 @@ def test_the_page_finds_the_islands_that_the_command_does(
     page, (model, corpus) = visit(tmp_path / "map.html"), map(load, paths)
     for query in [
         "Soy",
-        *(word for word in ("fry", "oil") if word in model.vocabulary),  # These get parted.
+        *(word for word in ("fry", "oil") if word in model.vocabulary),
         "the lime",
         "soy sauce",
         "wok stir-fry",
@@ -145,7 +145,7 @@ def test_the_page_finds_the_islands_that_the_command_does(
         shown, expected = page.evaluate(ISLANDS), search(model, corpus, query).islands
         assert [island[0] for island in shown] == [island.ids for island in expected], query
         assert [island[1] for island in shown] == pytest.approx([it.share for it in expected])
-        assert expected[0].words[0] in shown[0][2][:3]
+        assert [island[2][:5] for island in shown] == [it.words[:5] for it in expected], query
 
 
 def test_the_page_reads_any_script_as_the_tokenizer_does(ccg, visit, tmp_path):
@@ -249,7 +249,7 @@ def test_users_text_stays_text(ccg, visit, tmp_path):
 
 
 def test_a_page_without_documents_still_searches_and_shades(visit, recipes, tmp_path):
-    make_map(*recipes, text=False, color="cuisine").save(tmp_path / "map.html")
+    make_map(*recipes, no_text=True, color="cuisine").save(tmp_path / "map.html")
     page = visit(tmp_path / "map.html")
     before = page.evaluate("map.toDataURL()")
     page.click("#groups button")
@@ -259,12 +259,12 @@ def test_a_page_without_documents_still_searches_and_shades(visit, recipes, tmp_
     assert "without its documents" in page.inner_text("aside")
 
 
-def test_shortened_texts_are_announced(visit, recipes, tmp_path, monkeypatch):
+def test_shortened_texts_are_announced(visit, recipes, tmp_path, monkeypatch, notes):
     monkeypatch.setattr(contents, "MOST_CHARACTERS", 50 * len(recipes[1]))
     shortened = make_map(*recipes)
     shortened.save(tmp_path / "map.html")
     page = visit(tmp_path / "map.html", "#select=all")
-    assert "shortened to 50 characters" in " ".join(shortened.notes)
+    assert "shortened to 50 characters" in notes.text
     assert "shortened to 50 characters" in page.inner_text("aside")
     assert [row["text"] for row in downloaded(page)] == [
         text[:50] + "…" for text in recipes[1].texts

@@ -175,7 +175,7 @@ def test_a_terminal_gets_tables(built, monkeypatch, capsys, line, shown):
     ("line", "code", "message"),
     [
         ("classify all.npz --fill --folds 3", 2, "separate jobs"),
-        ("classify all.npz --per-class ten", 2, "Write a count"),
+        ("classify all.npz --per-class ten", 2, "a whole number"),
         ("classify all.npz --per-class 40", 1, "'music' has 40"),
         ("classify all.emb.npz --split part", 2, "--corpus"),
         ("classify all.npz --split label", 1, "train and test"),

@@ -83,7 +83,7 @@ def test_scipy_reads_theta(sample):
     [
         ("corpus.npz --grid 4x4 --window 5x5", 2, "larger than grid"),
         ("corpus.npz --grid 40x40 --window 4", 2, "number of dimensions"),
-        ("corpus.npz --grid 40,40", 2, "not a size"),
+        ("corpus.npz --grid 40,40", 2, "must be a size"),
         ("corpus.npz --grid 9999x9999", 2, "too large for memory"),
         ("corpus.npz --alpha 0.5", 2, "--alpha"),
         ("corpus.npz --beta nan", 2, "--beta"),

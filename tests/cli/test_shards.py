@@ -14,10 +14,10 @@ from generated import planted
 from ccgtool import cluster
 from ccgtool.data.files import load, load_shards, save, shard_name
 from ccgtool.data.torus import Torus
-from ccgtool.tasks import embed_shards
-from ccgtool.tasks.completion import held_out
-from ccgtool.tasks.fit import fit
-from ccgtool.tasks.fit_settings import FitSettings
+from ccgtool.grid.completion import held_out
+from ccgtool.grid.placing import embedding_of
+from ccgtool.tasks.fit import fit, fit_model
+from ccgtool.tasks.fit.settings import FitSettings
 
 
 @pytest.fixture(scope="module")
@@ -44,13 +44,13 @@ def content(path):
 
 
 def test_sorted_shards_fit_as_well_as_one_file(tmp_path, monkeypatch):
-    monkeypatch.setattr("ccgtool.tasks.training_set.SAMPLE_ENTRIES", 50_000)
-    corpus, settings = planted(Torus((12, 12), (3, 3)), 2300)[0], FitSettings((12, 12), (3, 3))
+    monkeypatch.setattr("ccgtool.tasks.fit.training_set.SAMPLE_ENTRIES", 50_000)
+    corpus, settings = planted(Torus((12, 12), (3, 3)), 2300)[0], {"grid": "12x12", "window": "3x3"}
     train, test = corpus.take(slice(2000)), corpus.take(slice(2000, None))
     by_theme = np.argsort(train.counts.dense().argmax(axis=1), kind="stable")
     for index, rows in enumerate(np.split(by_theme, 10)):
         save(train.take(rows), tmp_path / shard_name(index))
-    streamed, whole = fit(load_shards(tmp_path, ["corpus"]), settings), fit(train, settings)
+    streamed, whole = fit(load_shards(tmp_path, ["corpus"]), **settings), fit(train, **settings)
     np.testing.assert_array_equal(streamed.idf, whole.idf)
     assert held_out(streamed, test).perplexity < 1.05 * held_out(whole, test).perplexity
 
@@ -58,23 +58,23 @@ def test_sorted_shards_fit_as_well_as_one_file(tmp_path, monkeypatch):
 def test_embedding_resumes_and_equals_that_of_one_file(ccg, sample, shards, tmp_path, monkeypatch):
     call, embedded = ("embed", sample / "model.npz", shards, "-o", tmp_path / "embedding"), []
 
-    def interrupted_once(*arguments, embed=embed_shards.embed):
+    def interrupted_once(*arguments, embed=embedding_of):
         embedded.append(len(embedded))
         if len(embedded) == 4:
             raise KeyboardInterrupt
         return embed(*arguments)
 
-    monkeypatch.setattr(embed_shards, "embed", interrupted_once)
+    monkeypatch.setattr("ccgtool.tasks.embed.embedding_of", interrupted_once)
     ccg(*call, code=130)
     assert not (tmp_path / "embedding").exists()
-    assert "resumed after 3 shards" in ccg(*call).err
+    assert "Resumed after 3 shards" in ccg(*call).err
     assert (len(embedded), [path.name for path in tmp_path.iterdir()]) == (7, ["embedding"])
     streamed, whole = load(tmp_path / "embedding"), load(sample / "embedding.npz")
     assert streamed.documents == whole.documents
     np.testing.assert_array_equal(streamed.theta.dense(), whole.theta.dense())
     embedded.clear()
     ccg(*call, code=130)
-    assert "resumed" not in ccg(*call, "--steps", 5).err
+    assert "Resumed" not in ccg(*call, "--steps", 5).err
 
 
 def test_a_folder_of_other_files_is_never_replaced(ccg, sample, shards, tmp_path):
@@ -121,19 +121,19 @@ def test_a_worker_killed_midway_changes_nothing(shards, address, tmp_path):
 
     corpus, settings, marker = (
         load_shards(shards, ["corpus"]),
-        FitSettings(effort="quick"),
+        {"effort": "quick"},
         tmp_path / "died",
     )
     with cluster.connect(address) as runner:
-        model = fit(
+        model = fit_model(
             corpus,
-            settings,
+            FitSettings(**settings),
             runner=lambda function, parts: runner(
                 partial(dying_once, str(marker), function), parts
             ),
         )
     assert marker.exists()
-    assert model.identity == fit(corpus, settings).identity
+    assert model.identity == fit(corpus, **settings).identity
 
 
 def test_an_unreadable_shard_is_named(ccg, sample, shards, address, tmp_path):

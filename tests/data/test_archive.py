@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
+from ccgtool.counting.tokenizer import Tokenizer
 from ccgtool.data.archive import pack_json
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.documents import Documents
@@ -21,8 +22,7 @@ from ccgtool.data.model import Grid, Model
 from ccgtool.data.rows import Rows
 from ccgtool.data.torus import Torus
 from ccgtool.errors import CcgError
-from ccgtool.text.tokens import Tokenizer
-from ccgtool.text.vectorize import Wording, vectorize_texts
+from ccgtool.tasks.vectorize import vectorize
 
 
 def content_of(write):
@@ -31,7 +31,7 @@ def content_of(write):
 
 
 def examples():
-    corpus = vectorize_texts(["salt oil", "", "rice oil beans"], wording=Wording(stem="en"))
+    corpus = vectorize(["salt oil", "", "rice oil beans"], stem="en")
     torus, rows = Torus((2, 2), (1, 1)), Rows.of(np.eye(4) + np.eye(4)[::-1])
     ones, documents = np.ones(4, np.float32), Documents.numbered(4)
     model = Model(
@@ -110,12 +110,12 @@ def test_false_headers(content, index, value):
 @pytest.mark.parametrize(
     ("arrays", "cause"),
     [
-        ({"indptr": np.array([0, 10**8, 0, 0, 0]), "indices": np.zeros(0, int)}, "offsets"),
-        ({"indices": np.full(8, 4)}, "outside"),
+        ({"indptr": np.array([0, 10**8, 0, 0, 0]), "indices": np.zeros(0, int)}, "cannot read"),
+        ({"indices": np.full(8, 4)}, "do not fit"),
         ({"data": np.full(8, np.nan)}, "NaN"),
         ({"data": np.full(8, -1)}, "negative"),
         ({"data": np.full(8, 3e38), "indices": np.zeros(8, int)}, "infinite"),
-        ({"data": np.full(8, None)}, "cannot be read"),
+        ({"data": np.full(8, None)}, "cannot read"),
         ({"shape": np.array([4, 2**30])}, "limits are"),
         ({"ccg": pack_json({"kind": "corpus", "version": 2})}, "Upgrade"),
     ],
@@ -132,5 +132,5 @@ def test_a_false_size_allocates_nothing():
         for name in old.namelist():
             false = content_of(lambda npy: np.lib.format.write_array_header_1_0(npy, header))
             new.writestr(name, false if name == "data.npy" else old.read(name))
-    with pytest.raises(CcgError, match="data cannot be read"):
+    with pytest.raises(CcgError, match="cannot read it"):
         read(stream.getvalue())

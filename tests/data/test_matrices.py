@@ -48,7 +48,7 @@ def test_repeated_entries_add_up_and_fractions_survive(tmp_path):
         ("2 2 2\n1 1 -1\n1 1 2\n", "negative"),
         ("2 2 999999999999\n1 1 1\n", "cut short"),
         ("999999999999 2 1\n1 1 1\n", "limits are"),
-        ("2 2\n", "does not start as"),
+        ("2 2\n", "damaged"),
     ],
 )
 def test_bad_matrix_market_is_named(body, cause, tmp_path):

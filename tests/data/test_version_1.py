@@ -11,10 +11,10 @@ import numpy as np
 
 from ccgtool.data.files import load
 from ccgtool.data.torus import Torus
-from ccgtool.tasks.completion import seen_in_training
+from ccgtool.grid.batches import row_hashes
+from ccgtool.grid.completion import seen_in_training
 from ccgtool.tasks.embed import embed
-from ccgtool.tasks.fingerprints import row_hashes
-from ccgtool.text.vectorize import vectorize_texts
+from ccgtool.tasks.vectorize import vectorize
 
 FOLDER = Path(__file__).with_name("version_1")
 FACTS = json.loads((FOLDER / "facts.json").read_text())
@@ -31,7 +31,7 @@ def test_corpus():
     assert (corpus.documents.ids, corpus.documents.labels) == (columns["id"], columns["cuisine"])
     assert corpus.vocabulary.words == FACTS["words"]
     assert corpus.counts.row_sums().tolist() == FACTS["tokens"]
-    again = vectorize_texts(columns["text"], like=corpus.vocabulary)
+    again = vectorize(columns["text"], like=corpus.vocabulary)
     np.testing.assert_array_equal(again.counts.dense(), corpus.counts.dense())
 
 
@@ -42,7 +42,7 @@ def test_model():
     np.testing.assert_allclose(model.pi[2, 3], FACTS["pi"], rtol=1e-5)
     np.testing.assert_allclose(model.idf, FACTS["idf"], rtol=1e-6)
     assert np.isin(row_hashes(corpus.counts, model.vocabulary), model.row_hashes).all()
-    assert seen_in_training(model, vectorize_texts(table()["text"], like=model.vocabulary)).all()
+    assert seen_in_training(model, vectorize(table()["text"], like=model.vocabulary)).all()
     embed(model, corpus).require_same_grid(load(FOLDER / "embedding.npz"))
 
 

@@ -18,7 +18,6 @@ from ccgtool.grid.inference import Plan
 from ccgtool.grid.train import EXACT_STEPS
 from ccgtool.grid.windows import cell_usage
 from ccgtool.tasks.fit import fit
-from ccgtool.tasks.fit_settings import FitSettings
 
 BETA = 0.1
 pytestmark = pytest.mark.parametrize(
@@ -89,10 +88,10 @@ def test_exact_em_never_lowers_its_objective(torus, kind, alpha):
 
 def test_an_exact_fit_is_the_oracles_batch_em(torus):
     counts, grid, pi, theta = begin(torus)
-    start = replace(fit(corpus_of(counts), FitSettings(torus.grid, torus.window)), grids=(grid,))
+    start = replace(fit(corpus_of(counts), grid=torus.grid, window=torus.window), grids=(grid,))
     for _ in range(EXACT_STEPS):
         theta = oracle.ccg_theta(counts, theta, pi, torus.window)
         pi = oracle.ccg_pi(counts, theta, pi, torus.window, BETA)
-    exact = fit(corpus_of(counts), FitSettings(exact=True, beta=BETA), init=start)
+    exact = fit(corpus_of(counts), exact=True, beta=BETA, init=start)
     assert exact.weighting == "raw"
     np.testing.assert_allclose(exact.pi, pi, rtol=2e-2)

@@ -16,7 +16,6 @@ from ccgtool.grid.inference import Plan
 from ccgtool.grid.schedule import choose_torus, ladder, schedule
 from ccgtool.tasks.embed import embed
 from ccgtool.tasks.fit import fit
-from ccgtool.tasks.fit_settings import FitSettings
 
 seeds = st.integers(0, 2**32 - 1).map(np.random.default_rng)
 kinds = st.sampled_from(["ccg", "cg"])
@@ -81,7 +80,9 @@ def test_any_fit_gives_distributions_and_places_every_document(
 ):
     counts = scale * random_counts(rng, n_documents, n_words)
     corpus, weighting = corpus_of(counts), rng.choice(["log", "raw"]).item()
-    model = fit(corpus, FitSettings(torus.grid, torus.window, kind, weighting, effort="quick"))
+    model = fit(
+        corpus, grid=torus.grid, window=torus.window, kind=kind, weighting=weighting, effort="quick"
+    )
     assert model.pi.shape == (*torus.grid, n_words)
     assert model.pi.min() > 0
     np.testing.assert_allclose(model.pi.sum(axis=-1), 1, rtol=1e-4)
@@ -97,7 +98,7 @@ def test_any_fit_gives_distributions_and_places_every_document(
 def test_a_schedule_ends_on_the_torus_and_sweeps_every_document(torus, n_documents, length, effort):
     stages = schedule(torus, n_documents, n_documents * length, effort)
     assert stages[-1].torus == torus
-    assert all(stage.steps > 0 and 0 < stage.rate <= 1 for stage in stages)
+    assert all(stage.steps > 0 and 0 < stage.recipe.rate <= 1 for stage in stages)
     assert any(stage.batch is None for stage in stages)
 
 

@@ -10,15 +10,16 @@ from ccgtool.data.embedding import Embedding
 from ccgtool.data.rows import Rows
 from ccgtool.data.torus import Torus
 from ccgtool.errors import CcgError
+from ccgtool.keywords import SIMILARITIES
+from ccgtool.similarity import graph
 from ccgtool.tasks import classify
-from ccgtool.tasks.classify import Problem, Settings, cross_validate, graph, views
+from ccgtool.tasks.classify import Problem, cross_validate, views
 from ccgtool.tasks.classify.calibration import Calibration
-from ccgtool.tasks.classify.labels import NO_CLASS, Classes
+from ccgtool.tasks.classify.classes import NO_CLASS, Classes
 from ccgtool.tasks.embed import embed
-from ccgtool.tasks.features import SIMILARITIES, Measure
-from ccgtool.tasks.fit import FitSettings, fit
+from ccgtool.tasks.fit import fit
 from ccgtool.tasks.kernel import kernel
-from ccgtool.text.vectorize import vectorize_texts
+from ccgtool.tasks.vectorize import vectorize
 
 COUNT = 300
 LABELS = [THEMES[row % 3] for row in range(COUNT)]
@@ -34,12 +35,12 @@ def first_labels(count):
 
 @pytest.fixture(scope="module")
 def corpus():
-    return labelled(vectorize_texts(row["text"] for row in themed_rows(COUNT)), LABELS)
+    return labelled(vectorize(row["text"] for row in themed_rows(COUNT)), LABELS)
 
 
 @pytest.fixture(scope="module")
 def model(corpus):
-    return fit(corpus, FitSettings(grid=(12, 12), window=(4, 4), ensemble=2))
+    return fit(corpus, grid=(12, 12), window=(4, 4), ensemble=2)
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +76,7 @@ def test_every_kind_of_input_learns_planted_classes(blends, blend, n_classes):
 @pytest.mark.parametrize("similarity", SIMILARITIES)
 def test_every_similarity_learns_through_a_shortened_basis(embedding, similarity, monkeypatch):
     monkeypatch.setattr(views, "RANK", 8)
-    problem = Problem([embedding], Settings(Measure(similarity)))
+    problem = Problem([embedding], similarity=similarity)
     assert cross_validate(problem, 2).accuracy > 0.95
 
 
@@ -137,16 +138,16 @@ def test_predictions_depend_on_neither_the_batch_nor_unlabelled_rows(corpus, emb
 def test_a_kernel_predicts_through_a_kernel_against_it(embedding):
     embedding = replace(embedding, documents=replace(embedding.documents, own_ids=True))
     old, new = embedding.take(slice(200)), embedding.take(slice(200, 300))
-    across = kernel([new], [old.take(np.arange(200)[::-1])])
+    across = kernel([new], against=[old.take(np.arange(200)[::-1])])
     found = next(classify.predict(Problem([kernel([old])]), [across]))
     assert np.mean([a.label == b for a, b in zip(found, LABELS[200:], strict=True)]) > 0.95
-    with pytest.raises(CcgError, match="--against"):
+    with pytest.raises(CcgError, match="against="):
         classify.predict(Problem([kernel([old])]), [kernel([new])])
 
 
 def test_choosing_picks_the_input_that_knows(embedding):
     noise = replace(random_embedding(COUNT), documents=embedding.documents, name="noise")
-    evaluation = cross_validate(Problem([noise, embedding], Settings(choose=True)), 2)
+    evaluation = cross_validate(Problem([noise, embedding], choose=True), 2)
     assert [run.chosen for run in evaluation.runs] == [embedding.name] * 2
 
 
@@ -159,7 +160,7 @@ def test_the_nearest_neighbour_is_found_the_short_way_round(grid):
         documents = Documents.numbered(len(places), labels)
         return Embedding(Rows.of(theta), torus, "grid", documents, "cg")
 
-    problem = Problem([at([0, 15, 15, 15], ["a", "b", "b", "a"])], Settings(method="nearest"))
+    problem = Problem([at([0, 15, 15, 15], ["a", "b", "b", "a"])], method="nearest")
     found = next(classify.predict(problem, [at([19, 17, 5, 15], None)]))
     assert [answer.label for answer in found] == ["a", "b", "a", "b"]
 
@@ -175,7 +176,7 @@ def test_labels_as_people_type_them_are_one_class():
     [
         ([""] * COUNT, "no labels"),
         (["one"] * COUNT, "single class, 'one'"),
-        (["odd", "odd", *LABELS[2:]], "'odd' has 2. Use --folds 2"),
+        (["odd", "odd", *LABELS[2:]], "'odd' has 2. Use folds=2"),
     ],
 )
 def test_labels_that_cannot_be_learnt_get_a_message(corpus, labels, message):
@@ -224,7 +225,7 @@ def test_suggestions_are_unlabelled_and_varied(blends, blend, known):
 @pytest.mark.parametrize("with_corpus", [True, False])
 def test_explanations_name_the_planted_words(corpus, embedding, model, with_corpus):
     codes = Problem([corpus]).classes.codes
-    explainer = classify.Explainer.of([embedding, corpus][: 1 + with_corpus], codes, 3, model)
+    explainer = classify.Explainer.of(Problem([embedding, corpus][: 1 + with_corpus]), model)
     for code, theme in enumerate(THEMES):
         words, regions = explainer.typical(code)
         assert {name for name in THEMES if name in " ".join(words)} == {theme}
@@ -232,8 +233,10 @@ def test_explanations_name_the_planted_words(corpus, embedding, model, with_corp
         assert not with_corpus or all(word.startswith(theme) for word in words[:5])
         assert regions and {name for name in THEMES if name in regions[0]} <= {theme}
     reasons = list(explainer.behind([embedding, corpus], codes))
-    assert all(words[0] in text for (words, _), text in zip(reasons, corpus.texts, strict=True))
-    assert np.mean([w[0].startswith(a) for (w, _), a in zip(reasons, LABELS, strict=True)]) > 0.95
+    assert all(
+        words.split(",")[0] in text for (words, _), text in zip(reasons, corpus.texts, strict=True)
+    )
+    assert np.mean([w.startswith(a) for (w, _), a in zip(reasons, LABELS, strict=True)]) > 0.95
 
 
 @pytest.mark.parametrize(("name", "least"), [("news-same", 0.78), ("news-similar", 0.81)])

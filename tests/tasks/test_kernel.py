@@ -13,8 +13,9 @@ from ccgtool.data.files import load, save
 from ccgtool.data.rows import Rows
 from ccgtool.data.torus import Torus
 from ccgtool.errors import CcgError
+from ccgtool.keywords import SIMILARITIES
 from ccgtool.machine import limit_threads
-from ccgtool.tasks.features import SIMILARITIES, Measure
+from ccgtool.similarity.features import Measure
 from ccgtool.tasks.kernel import kernel
 
 TORI = [Torus((9,), (4,)), Torus((6, 5), (3, 2)), Torus((4, 3, 3), (2, 2, 3)), Torus((7,), (1,))]
@@ -34,7 +35,7 @@ def test_every_similarity_equals_its_formula(similarity, of, torus, grids):
     old = random_embedding(14, 0, torus, grids, unplaced=[3])
     new = random_embedding(5, 1, torus, grids, unplaced=[0])
     measure = Measure(similarity, of)
-    square, across = kernel([old], measure=measure), kernel([new], [old], measure)
+    square, across = kernel([old], **vars(measure)), kernel([new], against=[old], **vars(measure))
     np.testing.assert_allclose(square.matrix, plain_kernel(old, old, similarity, of), atol=2e-5)
     np.testing.assert_allclose(across.matrix, plain_kernel(new, old, similarity, of), atol=2e-5)
 
@@ -43,15 +44,13 @@ def test_a_corpus_gives_scikit_learns_tfidf_with_the_idf_of_the_columns():
     old, new = random_corpus(30), random_corpus(4, seed=1)
     tfidf = TfidfTransformer(sublinear_tf=True).fit(old.counts.csr())
     expected = tfidf.transform(new.counts.csr()) @ tfidf.transform(old.counts.csr()).T
-    np.testing.assert_allclose(kernel([new], [old]).matrix, expected.toarray(), atol=1e-6)
+    np.testing.assert_allclose(kernel([new], against=[old]).matrix, expected.toarray(), atol=1e-6)
 
 
 def test_raw_weighting_gives_products_of_counts():
     counts = (corpus := random_corpus(9)).counts.dense()
     expected = counts @ counts.T / (counts**2).sum(axis=1).mean()
-    np.testing.assert_allclose(
-        kernel([corpus], measure=Measure(weighting="raw")).matrix, expected, 1e-5
-    )
+    np.testing.assert_allclose(kernel([corpus], weighting="raw").matrix, expected, 1e-5)
 
 
 def test_inputs_are_matched_by_id_and_averaged():
@@ -79,7 +78,7 @@ def test_files_open_with_numpy_and_scipy(tmp_path):
     old, new, path = random_embedding(8), random_embedding(3, unplaced=[1]), tmp_path / "k.npz"
     save(kernel([old]), path)
     assert np.load(path)["kernel"].shape == (8, 8)
-    save(kernel([new], [old], top=2), path)
+    save(kernel([new], against=[old], top=2), path)
     assert np.diff(load_npz(path).indptr).tolist() == [2, 0, 2]
     assert load(path).against == old.documents
 
@@ -93,10 +92,10 @@ def test_a_damaged_kernel_is_refused(tmp_path, matrix):
 
 def test_a_kernel_too_large_for_memory_is_refused_up_front(monkeypatch):
     monkeypatch.setattr("ccgtool.machine.memory_bytes", lambda: 50_000)
-    with pytest.raises(CcgError, match=r"--top.*classify"):
+    with pytest.raises(CcgError, match=r"top=50.*classify"):
         kernel([random_embedding(100)])
 
 
 def test_unrelated_grids_are_refused():
     with pytest.raises(CcgError, match="unrelated grids"):
-        kernel([random_embedding(4)], [random_embedding(4, identity="another")])
+        kernel([random_embedding(4)], against=[random_embedding(4, identity="another")])

@@ -7,8 +7,8 @@ from ccgtool.data.documents import Documents
 from ccgtool.data.files import Shards
 from ccgtool.data.torus import Torus
 from ccgtool.errors import CcgError
-from ccgtool.tasks import screening
-from ccgtool.tasks.features import SIMILARITIES, Measure
+from ccgtool.keywords import SIMILARITIES
+from ccgtool.similarity import ranking
 from ccgtool.tasks.retrieve import Match, rank_pairs, retrieve
 
 
@@ -21,7 +21,7 @@ def in_shards(embedding, size):
 def test_the_top_targets_are_exact_across_tiles(similarity):
     queries, targets = random_embedding(6, seed=1), random_embedding(2300, unplaced=[5])
     scores = plain_kernel(queries, targets, similarity)
-    found = list(retrieve(queries, targets, 4, Measure(similarity)))
+    found = list(retrieve(queries, targets, top=4, similarity=similarity))
     assert [match.target for match in found] == [f"d{at}" for at in np.argsort(-scores)[:, :4].flat]
     assert [match.rank for match in found] == [1, 2, 3, 4] * 6
     np.testing.assert_allclose(
@@ -70,7 +70,7 @@ def test_a_constant_scorer_is_at_chance(similarity):
     queries = random_embedding(37)
     same = queries.take(np.zeros(37, int))
     targets = type(same)(same.theta, same.torus, same.identity, Documents.numbered(37))
-    found = rank_pairs(queries, targets, Measure(similarity))
+    found = rank_pairs(queries, targets, similarity=similarity)
     assert (found.auc, found.recall_at(1)) == (50, 0)
 
 
@@ -91,16 +91,16 @@ def test_screening_skips_pairs_and_changes_no_result(similarity, torus, monkeypa
         random_embedding(30, 1, torus, unplaced=[2]),
         random_embedding(6000, 0, torus),
     )
-    plain = list(retrieve(queries, targets, 3, Measure(similarity)))
-    skipped, scores = [], screening.Screen.scores
+    plain = list(retrieve(queries, targets, top=3, similarity=similarity))
+    skipped, scores = [], ranking.Screen.scores
 
     def watched(*arguments):
         skipped.append(np.isinf(found := scores(*arguments)).mean())
         return found
 
-    monkeypatch.setattr(screening.Screen, "scores", watched)
-    monkeypatch.setattr(screening, "_FEWEST_QUERIES", 1)
-    monkeypatch.setattr(screening, "_MOST_RESCORED", 1)
-    screened = list(retrieve(queries, targets, 3, Measure(similarity)))
+    monkeypatch.setattr(ranking.Screen, "scores", watched)
+    monkeypatch.setattr(ranking, "_FEWEST_QUERIES", 1)
+    monkeypatch.setattr(ranking, "_MOST_RESCORED", 1)
+    screened = list(retrieve(queries, targets, top=3, similarity=similarity))
     assert [match[:3] for match in screened] == [match[:3] for match in plain]
     assert max(skipped) > 0.5

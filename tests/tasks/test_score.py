@@ -7,7 +7,7 @@ from generated import planted
 
 from ccgtool.data.files import load
 from ccgtool.data.torus import Torus
-from ccgtool.tasks.completion import SHARPNESS, held_out, log_probabilities
+from ccgtool.grid.completion import SHARPNESS, held_out, log_probabilities
 from ccgtool.tasks.score import coherence
 from ccgtool.tasks.tune import candidates
 

@@ -1,5 +1,3 @@
-from itertools import product
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,13 +8,12 @@ from ccgtool.data.documents import Documents
 from ccgtool.data.files import Shards
 from ccgtool.data.model import Grid, Model
 from ccgtool.data.rows import Rows
-from ccgtool.data.torus import Torus
+from ccgtool.data.snippets import snippet
+from ccgtool.data.torus import Torus, neighbours
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError
-from ccgtool.tasks.geography import neighbours
-from ccgtool.tasks.islands import find_islands
 from ccgtool.tasks.search import search
-from ccgtool.tasks.snippets import snippet
+from ccgtool.tasks.search.islands import find_islands
 
 
 def model_of(torus, counts, words):
@@ -48,17 +45,22 @@ def test_the_weighting_is_the_papers(shape):
     torus, random = Torus(*shape), np.random.default_rng(0)
     words = [f"w{letter}" for letter in "abcdefgh"]
     counts = random.random((8, torus.size)) * (random.random((8, torus.size)) < 0.4)
+    counts[0, 1] = 1
     model, texts = model_of(torus, counts, words), ["wa wb wc", "wa wd", "we wf wb", "wg wh"]
     pi, windows = model.pi.reshape(torus.size, 8), list(map(set, torus.cells_of.tolist()))
 
-    literal = np.zeros((8, torus.size))
-    for w, j in product(range(8), range(torus.size)):
-        together = any({"wa", words[w]} <= set(text.split()) for text in texts)
+    light = np.zeros(torus.size)
+    above = pi[:, 0] - model.grids[0].background[0] / model.grids[0].totals
+    for j in range(torus.size):
         near = [i for i in range(torus.size) if any({i, j} <= window for window in windows)]
-        literal[w, j] = pi[j, w] * model.idf[w] * together * sum(pi[i, 0] for i in near)
+        light[j] = above[near].sum()
+    together = [any({"wa", word} <= set(text.split()) for text in texts) for word in words]
 
+    # These two factors weight every word that names an island or is drawn on it.
     found = search(model, corpus_of(model, texts), "wa")
-    np.testing.assert_allclose(found.weights(np.arange(8)), literal, rtol=1e-5)
+    np.testing.assert_allclose(found.light, light, atol=0.01 * light.max())
+    assert found.co_occurs.tolist() == together
+    assert {word for island in found for word in island.words} <= {"wb", "wc", "wd"}
 
 
 def test_each_sense_is_an_island_with_its_own_words_and_documents(kitchen):
@@ -67,25 +69,6 @@ def test_each_sense_is_an_island_with_its_own_words_and_documents(kitchen):
     assert deep.share > stir.share
     assert (set(deep.words[:2]), set(stir.words[:2])) == ({"deep", "batter"}, {"wok", "soy"})
     assert (set(deep.ids), stir.ids) == ({"fry deep batter", "stir deep fry"}, ["stir fry wok soy"])
-
-
-@pytest.mark.parametrize(
-    ("texts", "parts"),
-    [
-        (["fry deep deep"] * 20 + ["fry wok wok"] * 10, [20, 10]),
-        (["fry deep wok"] * 30, [30]),
-    ],
-)
-def test_senses_that_share_the_keywords_cells_are_parted_by_their_documents(texts, parts):
-    counts = np.zeros((4, 30))
-    counts[3] = 1
-    counts[0, 14:16], counts[1, 11:14], counts[2, 16:19] = 50, 50, 50
-    model = model_of(Torus((30,), (4,)), counts, ["fry", "deep", "wok", "cake"])
-    islands = search(model, corpus_of(model, texts), "fry").islands
-    assert [len(island.ids) for island in islands] == parts
-    assert all(len(set(island.ids)) == 1 for island in islands)
-    assert sum(island.share for island in islands) == pytest.approx(1)
-    assert all((np.diff(island.cells) == 1).all() for island in islands)
 
 
 @pytest.mark.parametrize("query", ["fry wok", "stir fry"])

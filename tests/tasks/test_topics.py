@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from ccgtool.data.files import Shards, load
-from ccgtool.tasks.geography import neighbours
-from ccgtool.tasks.naming import telling_words
+from ccgtool.data.torus import neighbours
+from ccgtool.data.vocabulary import telling_words
+from ccgtool.grid.placing import MOST_WINDOWS, explain, main_windows, theta_of
 from ccgtool.tasks.topics import find_topics
-from ccgtool.tasks.windows import MOST_WINDOWS, explain, main_windows, theta_of
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +57,7 @@ def test_a_document_with_no_known_word_is_unplaced(recipes):
     assert np.flatnonzero(find_topics(model, emptied).main < 0).tolist() == [3]
 
 
-def test_a_corpus_with_other_words_is_matched_and_the_loss_reported(recipes):
+def test_a_corpus_with_other_words_is_matched_and_the_loss_reported(recipes, notes):
     model, corpus = recipes
     words = [
         word if column % 2 else f"other{column}"
@@ -65,7 +65,8 @@ def test_a_corpus_with_other_words_is_matched_and_the_loss_reported(recipes):
     ]
     other = replace(corpus, vocabulary=replace(corpus.vocabulary, words=words))
     share = corpus.counts.column_sums()[1::2].sum() / corpus.counts.data.sum()
-    assert f"The model knows {share:.1%} of the tokens." in find_topics(model, other).notes
+    find_topics(model, other)
+    assert f"The model knows {share:.1%} of the tokens." in notes.text
 
 
 def test_windows_explain_each_word_at_most_once(recipes):

@@ -10,7 +10,7 @@ import { readBlock, readRows } from "./blocks.js";
  * @property {[number, number]} grid Rows and columns.
  * @property {[number, number]} window
  * @property {string[]} words
- * @property {Record<string, number>} rules See RULES in tasks/islands.py.
+ * @property {Record<string, number>} rules See PAGE_RULES in atlas/contents.py.
  * @property {string[]} palette
  * @property {string} grey
  * @property {number} count Of documents.
@@ -30,7 +30,9 @@ export const about = await readBlock("about");
 /** (words, cells): π above the background is a value here times the word's unit. */
 export const pi = await piRead;
 /** @type {Float32Array[]} */
-export const [units, idf, density] = await Promise.all(["units", "idf", "density"].map(readBlock));
+export const [units, idf, density, centre] = await Promise.all(
+  ["units", "idf", "density", "centre"].map(readBlock),
+);
 /** @type {Uint16Array} */
 export const topicOfCell = await readBlock("topic-of-cell");
 

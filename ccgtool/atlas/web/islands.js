@@ -1,4 +1,4 @@
-// Cuts the cells that a keyword lights into islands. It mirrors tasks/islands.py, step for step,
+// Cuts the cells that a keyword lights into islands. It mirrors search/islands.py, step for step,
 // and a test holds the two to the same answers.
 import { largest, ranked, total } from "./arrays.js";
 import { about } from "./atlas.js";
@@ -23,7 +23,7 @@ export function findIslands(levels) {
   const lit = new Uint8Array(SIZE);
   for (const row of levels) {
     const near = reliefOf(row);
-    const floor = levels.length > 1 ? Math.ceil(largest(near) / 1000 + 1) : 0;
+    const floor = levels.length > 1 ? Math.ceil(largest(near) * about.rules.floor + 1) : 0;
     height = height.map((value, cell) => value * (near[cell] + floor));
     const top = largest(height) || 1;
     height = height.map((value) => value / top);
@@ -87,7 +87,7 @@ export function pull(cut, levels) {
     return windowSums(owned).map((drawn, position) => {
       const to = cornerOf(position);
       const squared = gap(from.x, to.x, WIDTH) ** 2 + gap(from.y, to.y, HEIGHT) ** 2;
-      return drawn + 1 / (1 + squared) / 16;
+      return drawn + (1 / (1 + squared)) * about.rules.nearness;
     });
   });
 }

@@ -1,4 +1,4 @@
-// Chooses the few words that name a part of the grid, as tasks/naming.py does.
+// Chooses the few words that name a part of the grid, as data/vocabulary.py does.
 import { ranked } from "./arrays.js";
 import { about } from "./atlas.js";
 
@@ -10,7 +10,7 @@ function repeats(a, b) {
 }
 
 /** @param {ArrayLike<number>} scores @param {string[]} given Words to leave out. */
-export function tellingWords(scores, given = [], count = 10) {
+export function tellingWords(scores, given = [], count = about.rules.words_shown) {
   /** @type {string[]} */
   const chosen = [];
   for (const column of ranked(scores).slice(0, 4 * count)) {

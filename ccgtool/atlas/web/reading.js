@@ -1,22 +1,25 @@
 // One document: its windows and their words (Fig. 1b), and the documents like it.
 import { argmax, range, ranked, total } from "./arrays.js";
-import { about, idf, pi, units } from "./atlas.js";
+import { about, centre, idf, pi, units } from "./atlas.js";
 import { valueAt } from "./blocks.js";
-import { loaded, massOf, mix, usageOf, windowsOf, wordsOf } from "./documents.js";
+import { massOf, mix, usageOf, windowsOf, wordsOf } from "./documents.js";
 import { cellsIn, overlap, windowAt, windowSums } from "./torus.js";
 
-const MOST_EXPLAINED = 7;
+/** So many documents, found by their windows alone, are compared in full. */
+const CANDIDATES = 300;
 
 /** @typedef {{position: number, share: number, colour: string, words: number[]}} Explanation */
 
 /** θ spreads a theme over neighbouring positions, so a window takes in those that mostly overlap
- * it. Each word goes to the window that explains it best (Eq. 10), as in tasks/windows.py.
+ * it. Each word goes to the window that explains it best (Eq. 10), as in grid/placing.py.
  * @param {number} row @returns {Explanation[]} */
 export function explain(row) {
   /** @type {{position: number, share: number}[][]} */
   const themes = [];
   for (const part of windowsOf(row)) {
-    const theme = themes.find(([leader]) => overlap(leader.position, part.position) > 0.3);
+    const theme = themes.find(
+      ([leader]) => overlap(leader.position, part.position) > about.rules.same_theme,
+    );
     if (theme) theme.push(part);
     else themes.push([part]);
   }
@@ -39,28 +42,34 @@ export function explain(row) {
       words: placed.filter((it) => it.theme === theme && it.weight > 0).map((it) => it.word),
     }))
     .sort((a, b) => b.share - a.share)
-    .slice(0, MOST_EXPLAINED)
+    .slice(0, about.rules.most_explained)
     .filter((theme) => theme.words.length)
     .map((theme, index) => ({ ...theme, colour: about.palette[index] }));
 }
 
-/** The documents that use the same cells, ranked by that and by the words they share.
+/** The nearest documents by the centred cosine of √Λ, which is how `ccg retrieve` ranks.
  * @param {number} row @param {(row: number) => boolean} isAllowed @param {number} count */
 export function similarTo(row, isAllowed, count) {
   const reach = windowSums(usageOf([row]).map(Math.sqrt));
   const nearness = range(about.count).map((other) =>
     other !== row && isAllowed(other) ? mix(other, reach) / (massOf(other) || 1) : 0,
   );
-  const candidates = ranked(nearness).slice(0, 1500);
-  const scores = candidates.map((other) => {
-    let [shared, length] = [0, 0];
-    for (const word of wordsOf(other)) {
-      length += idf[word] ** 2;
-      if (valueAt(loaded().counts, row, word)) shared += idf[word] ** 2;
-    }
-    return (nearness[other] ** 0.3 * shared) / Math.sqrt(length);
-  });
+  const candidates = ranked(nearness).slice(0, CANDIDATES);
+  const own = centredRoots(row);
+  // Adding 1 keeps every cosine positive, and so listed.
+  const scores = candidates.map(
+    (other) => 1 + total(centredRoots(other).map((value, cell) => value * own[cell])),
+  );
   return ranked(scores)
     .slice(0, count)
     .map((index) => candidates[index]);
+}
+
+/** √Λ less its mean over documents, at length 1. @param {number} row */
+function centredRoots(row) {
+  const usage = usageOf([row]);
+  const mass = total(usage) || 1;
+  const centred = usage.map((value, cell) => Math.sqrt(value / mass) - centre[cell]);
+  const length = Math.sqrt(total(centred.map((value) => value * value))) || 1;
+  return centred.map((value) => value / length);
 }

@@ -1,11 +1,10 @@
-// Keyword search. It mirrors tasks/search.py, and a test holds the two to the same answers.
+// Keyword search. It mirrors tasks/search/, and a test holds the two to the same answers.
 import { argmax, largest, range, ranked, total } from "./arrays.js";
-import { about, idf, pi, wordWeights } from "./atlas.js";
+import { about, idf, pi, units, wordWeights } from "./atlas.js";
 import { denseRow, valueAt } from "./blocks.js";
 import { documents, loaded, massOf, mix, usageOf, wordsOf } from "./documents.js";
 import { findIslands, pull } from "./islands.js";
 import { tellingWords } from "./naming.js";
-import { partOne } from "./straits.js";
 import { AREA, SIZE, sumOverSharedWindows, windowSums } from "./torus.js";
 
 /** @typedef {{peak: number, share: number, words: string[], rows: number[],
@@ -33,7 +32,7 @@ function levelsOf(word) {
   if (largest(levels) || !documents) return levels;
   const usage = usageOf(havingAll([word]), () => 1);
   const top = largest(usage) || 1;
-  return usage.map((value) => Math.floor((255 * value) / top));
+  return usage.map((value) => Math.floor((about.rules.levels * value) / top));
 }
 
 /** The documents of each island, the best first. @param {number[]} rows
@@ -55,7 +54,8 @@ function assign(rows, keywords, pulls, cut) {
     const owner = argmax(belief);
     const inside = mix(row, coverage[owner]) / Math.max(massOf(row), 1);
     const mentions = Math.min(...keywords.map((word) => valueAt(loaded().counts, row, word)));
-    scores[row] = ((inside + 0.01) / Math.max(total(belief), 1)) * Math.sqrt(mentions);
+    scores[row] =
+      ((inside + about.rules.outside) / Math.max(total(belief), 1)) * Math.sqrt(mentions);
     members[owner].push(row);
   }
   return members.map((own) => own.sort((a, b) => scores[b] - scores[a]));
@@ -68,14 +68,13 @@ export function search(keywords, narrowed) {
   const levels = keywords.map(levelsOf);
   const cut = findIslands(levels);
   const [hits, pulls] = [narrowed ?? havingAll(keywords), levels.map((row) => pull(cut, row))];
-  let members = assign(hits, keywords, pulls, cut);
-  while (pulls.length === 1 && partOne(cut, pulls[0], members)) {
-    members = assign(hits, keywords, pulls, cut);
-  }
+  const members = assign(hits, keywords, pulls, cut);
   const count = total(members.map((rows) => rows.length));
   const light = levels
-    .map(sumOverSharedWindows)
-    .reduce((product, row) => product.map((value, cell) => (value * (row[cell] + 0.1)) / 255));
+    .map((row, i) =>
+      sumOverSharedWindows(row).map((sum) => (sum + about.rules.floor) * units[keywords[i]]),
+    )
+    .reduce((product, row) => product.map((value, cell) => value * row[cell]));
 
   const coOccurs = new Uint8Array(about.words.length).fill(Number(!count));
   const used = members.map((rows) => {

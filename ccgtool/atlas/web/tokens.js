@@ -1,5 +1,5 @@
-// From text to the vocabulary's words, following text/words.py and tasks/query.py.
-import { range, ranked } from "./arrays.js";
+// From text to the vocabulary's words, following counting/words.py and tasks/search/query.py.
+import { ranked } from "./arrays.js";
 import { about, idf } from "./atlas.js";
 import { readBlock } from "./blocks.js";
 
@@ -118,25 +118,17 @@ export function completions(typed) {
     .map((column) => about.words[column]);
 }
 
-/** Known words within a few edits, the nearest and commonest first. @param {string} typed */
+/** The words that share the most pairs of letters with it. @param {string} typed */
 export function nearestSpellings(typed) {
-  const wanted = fold(typed).slice(0, 100);
-  const most = Math.ceil(wanted.length / 3) + Number(wanted.length === 3);
-  const scores = about.words.map((word, column) => {
-    if (Math.abs(word.length - wanted.length) > most) return 0;
-    let edits = range(word.length + 1);
-    for (let i = 0; i < wanted.length; i++) {
-      const next = [i + 1];
-      for (let j = 0; j < word.length; j++) {
-        next.push(
-          Math.min(next[j] + 1, edits[j + 1] + 1, edits[j] + Number(word[j] !== wanted[i])),
-        );
-      }
-      edits = next;
-    }
-    return edits[word.length] <= most ? 1 / (edits[word.length] + idf[column] / 100) : 0;
+  /** @param {string} text */
+  const pairs = (text) =>
+    new Set([...text, " "].map((letter, i, all) => `${all[i - 1] ?? " "}${letter}`));
+  const wanted = pairs(fold(typed).slice(0, 100));
+  const likeness = about.words.map((word) => {
+    const own = pairs(fold(word));
+    return (2 * [...own].filter((pair) => wanted.has(pair)).length) / (wanted.size + own.size);
   });
-  return ranked(scores)
-    .slice(0, 6)
+  return ranked(likeness, about.rules.least_likeness)
+    .slice(0, about.rules.suggestions)
     .map((column) => about.words[column]);
 }

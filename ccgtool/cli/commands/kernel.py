@@ -1,23 +1,21 @@
 from typing import Annotated
 
-from typer import Option
-
-from ccgtool.cli import comparing, messages, options
-from ccgtool.cli.destinations import archive_destination, written
+import ccgtool
+from ccgtool.cli import options
+from ccgtool.cli.destinations import archive_destination, note_written
+from ccgtool.cli.options import option, passed_to
 
 
 def kernel(
-    files: comparing.Files = None,
-    similarity: comparing.Similarity = "hellinger",
-    of: comparing.Of = "cells",
-    weighting: comparing.Weighting = "log",
+    files: options.Files = None,
+    similarity: options.Similarity = "hellinger",
+    of: options.Of = "cells",
+    weighting: options.Weighting = "log",
     against: Annotated[
-        list[str] | None,
-        Option(metavar="FILE", help="Other documents for the columns; one for each input."),
+        list[str] | None, option("FILE", "Other documents for the columns; one for each input.")
     ] = None,
     top: Annotated[
-        int | None,
-        Option(min=1, metavar="K", help="Keep each row's K largest values, as a sparse matrix."),
+        int | None, option("K", "Keep each row's K largest values, as a sparse matrix.")
     ] = None,
     output: options.ArchiveOutput = None,
 ) -> None:
@@ -28,21 +26,7 @@ def kernel(
 
     Example: ccg kernel embedding.npz corpus.npz -o kernel.npz
     """
-    from ccgtool.data.files import load, save
-    from ccgtool.tasks import kernel as task
-    from ccgtool.tasks.features import Measure
-
-    files, against = files or ["-"], against or []
-    destination = archive_destination(output, [*files, *against], "kernel")
-    inputs = [load(file, ["embedding", "corpus", "kernel"]) for file in files]
-    targets = [load(file, ["embedding", "corpus"]) for file in against]
-    with messages.progress("Comparing") as progress:
-        gram = task.kernel(inputs, targets, Measure(similarity, of, weighting), top, progress)
-    save(gram, destination)
-    unplaced = int((~gram.placed).sum())
-    messages.say(
-        f"A {len(gram):,} x {len(gram.columns):,} kernel"
-        + (f", keeping the top {top:,} of each row." if top else ".")
-        + (f" {unplaced:,} unplaced, with rows of zeros." if unplaced else "")
-        + written(destination)
-    )
+    files = files or ["-"]
+    destination = archive_destination(output, [*files, *(against or [])], "kernel")
+    ccgtool.save(ccgtool.kernel(files, **passed_to(ccgtool.kernel, locals())), destination)
+    note_written(destination)

@@ -1,54 +1,34 @@
-from __future__ import annotations
+from typing import Annotated, Any
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from typer import Argument
 
-from typer import Argument, Option
+import ccgtool
+from ccgtool.cli import options
+from ccgtool.cli.destinations import check_report_destination, save_result
+from ccgtool.cli.options import flag, option, passed_to
+from ccgtool.cli.output import deliver, print_json, show
 
-from ccgtool.cli import comparing, options
-from ccgtool.cli.destinations import check_report_destination, written
-from ccgtool.cli.messages import counted, progress, say
-from ccgtool.cli.output import Table, report, save_report
-from ccgtool.errors import UsageError
-
-if TYPE_CHECKING:
-    from ccgtool.data.files import Shards
-    from ccgtool.tasks.features import Part
-    from ccgtool.tasks.retrieve import PairRanks
-
-_COLUMNS = ["query", "rank", "target", "score", "label"]
+_QUERIES = "An embedding, corpus or folder of shards. With --query, the one to search."
 
 
 def retrieve(
-    queries: Annotated[
-        str,
-        Argument(
-            metavar="QUERIES",
-            help="An embedding, corpus or folder of shards. With --query, the one to search.",
-            show_default=False,
-        ),
-    ] = "-",
+    queries: Annotated[str, Argument(metavar="QUERIES", help=_QUERIES, show_default=False)] = "-",
     targets: Annotated[
         str | None,
         Argument(metavar="[TARGETS]", help="Where to look; else among the queries themselves."),
     ] = None,
-    top: Annotated[int, Option(min=1, metavar="K", help="Targets for each query.")] = 10,
+    top: Annotated[int, option("K", "Targets for each query.")] = 10,
     query: Annotated[
         list[str] | None,
-        Option(
-            metavar="TEXT", help="Search for this text. An embedding needs --model. Repeatable."
-        ),
+        option("TEXT", "Search for this text. An embedding needs --model. Repeatable."),
     ] = None,
     paired: Annotated[
-        bool, Option("--paired", help="Measure how well each query finds its own target.")
+        bool, flag("--paired", "Measure how well each query finds its own target.")
     ] = False,
-    similarity: comparing.Similarity = "centred",
-    of: comparing.Of = "cells",
+    similarity: options.Similarity = "centred",
+    of: options.Of = "cells",
     model: options.ModelOption = None,
-    corpus: Annotated[
-        str | None, Option(metavar="FILE", help="The targets' corpus, for snippets.")
-    ] = None,
+    corpus: Annotated[str | None, option("FILE", "The targets' corpus, for snippets.")] = None,
     as_json: options.Json = False,
     output: options.ReportOutput = None,
 ) -> None:
@@ -59,88 +39,25 @@ def retrieve(
 
     Example: ccg retrieve embedding.npz --model model.npz --query "spicy noodle soup"
     """
-    from ccgtool.data.files import load_shards
-    from ccgtool.tasks import retrieve as task
-    from ccgtool.tasks.features import Measure
+    from ccgtool.data.sheets import Sheet
 
-    if paired and (query or targets is None):
-        raise UsageError("--paired needs a file of queries and a file of targets, and no --query.")
-    if query and targets is not None:
-        raise UsageError("With --query, name only the file to search.")
-    if model and not query:
-        raise UsageError("--model only serves --query. Add a query, or leave the model out.")
     check_report_destination(output, [queries, targets, model, corpus])
-    measure, kinds = Measure(similarity, of), ["embedding", "corpus"]
-    asking: Any = load_shards(queries, kinds)
-    among = asking if targets is None else load_shards(targets, kinds)
-    if paired:
-        with progress("Ranking") as update:
-            ranks = task.rank_pairs(asking, among, measure, update)
-        return _report_pairs(ranks, as_json, output)
-    if query:
-        asking = _typed(query, among, model)
-    texts = load_shards(corpus, ["corpus"]) if corpus else None
-    if texts is None and query and among.kind == "corpus":
-        texts = among
-    others, tally = among if targets is not None or query else None, Counter[str]()
-    columns = [*_COLUMNS, *(["snippet"] if texts is not None else [])]
-
-    def rows() -> Iterator[Sequence[Any]]:
-        with progress("Searching") as update:
-            for match in task.retrieve(asking, others, top, measure, texts, update):
-                tally["queries"] += match.rank in (None, 1)
-                tally["unplaced"] += match.rank is None
-                yield match[: len(columns)]
-
-    table = Table(columns, rows(), formats={"score": ".3f"})
-    comparing.deliver(table, lambda table: {"queries": _grouped(table)}, as_json, output)
-    found = "1 query" if tally["queries"] == 1 else f"{tally['queries']:,} queries"
-    lost = f"; {tally['unplaced']:,} unplaced or like no target" if tally["unplaced"] else ""
-    say(f"{found}{lost}.{written(output or '-')}")
+    found = ccgtool.retrieve(**passed_to(ccgtool.retrieve, locals()))
+    if not paired:
+        return deliver(found.sheet(), output, _by_query if as_json else None, score=".3f")
+    save_result(found, output)
+    if as_json:
+        return print_json(found.figures)
+    sheet = Sheet(list(found.figures), [list(found.figures.values())])
+    show(sheet, auc=".2f", recall_at_1=".1%", recall_at_10=".1%", median_rank="g")
 
 
-def _typed(texts: list[str], among: Shards[Any], model: str | None) -> Part:
-    from ccgtool.data.files import load_model
-    from ccgtool.tasks.pairs import examples
-    from ccgtool.tasks.typed import typed_queries
-
-    if model is None and among.kind != "corpus":
-        raise UsageError(f"Searching {among.name} for a text needs its words. Add --model FILE.")
-    queries, unknown = typed_queries(texts, load_model(model) if model else among[0])
-    if unknown:
-        say(f"Ignored, as not in the vocabulary: {examples(unknown, 10)}.")
-    return queries
-
-
-def _grouped(table: Table) -> list[dict[str, Any]]:
+def _by_query(sheet: Any) -> dict[str, Any]:
     queries: list[dict[str, Any]] = []
-    for query, rank, *rest in table.rows:
+    keys = ["rank", "id", *sheet.columns[3:]]
+    for query, rank, *rest in sheet.rows:
         if rank in (None, 1):
             queries.append({"id": query, "unplaced": rank is None, "matches": []})
         if rank is not None:
-            keys = ["rank", "id", *table.columns[3:]]
             queries[-1]["matches"].append(dict(zip(keys, [rank, *rest], strict=True)))
-    return queries
-
-
-def _report_pairs(ranks: PairRanks, as_json: bool, output: str | None) -> None:
-    figures = {
-        "auc": ranks.auc,
-        "recall_at_1": ranks.recall_at(1),
-        "recall_at_10": ranks.recall_at(10),
-        "median_rank": ranks.median_rank,
-        "n_pairs": len(ranks.ranks),
-        "n_unplaced": ranks.n_unplaced,
-    }
-    if output:
-        inspected, error = ranks.error_curve()
-        curve = Table(["inspected", "error"], zip(inspected.tolist(), error.tolist(), strict=True))
-        arrays = {"inspected": inspected, "error": error, "ranks": ranks.ranks, **figures}
-        save_report(output, curve, lambda: arrays)
-    formats = {"auc": ".2f", "recall_at_1": ".1%", "recall_at_10": ".1%", "median_rank": "g"}
-    report(Table(list(figures), [list(figures.values())], formats=formats), figures, as_json)
-    lost = f", {ranks.n_unplaced:,} of them with an unplaced side" if ranks.n_unplaced else ""
-    say(
-        f"{counted(len(ranks.ranks), 'pair')}{lost}. An area of 0 is perfect and 50 is chance."
-        + written(output or "-")
-    )
+    return {"queries": queries}

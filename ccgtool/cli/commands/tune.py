@@ -1,44 +1,28 @@
 from typing import Annotated
 
-from typer import Option
-
+import ccgtool
 from ccgtool.cli import options
-from ccgtool.cli.destinations import written
-from ccgtool.cli.messages import counted, progress, say
+from ccgtool.cli.destinations import archive_destination, check_report_destination, note_written
+from ccgtool.cli.options import flag, option, passed_to
+from ccgtool.cli.output import print_json, show
+from ccgtool.data.destination import ROW_ENDINGS
 from ccgtool.errors import UsageError
+
+_SAVE = "The best model, fitted to all documents (.npz); or the table (.csv, .tsv, .jsonl)."
 
 
 def tune(
-    corpus_file: options.CorpusFile = "-",
+    corpus: options.CorpusFile = "-",
     grid: Annotated[
-        str,
-        Option(
-            metavar="SIZES",
-            help="Such as 24x24,40x40. By default, four around fit's choice.",
-            show_default=False,
-        ),
-    ] = "",
-    window: Annotated[
-        str,
-        Option(
-            metavar="SIZES",
-            help="Such as 3x3,4x4. Each is tried on every grid it fits.",
-            show_default=False,
-        ),
-    ] = "",
-    use_labels: Annotated[
-        bool, Option("--use-labels", help="Judge by validation accuracy, not held-out perplexity.")
-    ] = False,
-    output: Annotated[
-        str | None,
-        Option(
-            "--output",
-            "-o",
-            metavar="FILE",
-            help="The best model, fitted to all documents (.npz); or the table (.csv, .tsv, "
-            ".jsonl).",
-        ),
+        str | None, option("SIZES", "Such as 24x24,40x40. By default, four around fit's choice.")
     ] = None,
+    window: Annotated[
+        str | None, option("SIZES", "Such as 3x3,4x4. Each is tried on every grid it fits.")
+    ] = None,
+    use_labels: Annotated[
+        bool, flag("--use-labels", "Judge by validation accuracy, not held-out perplexity.")
+    ] = False,
+    output: Annotated[str | None, options.output(_SAVE)] = None,
     kind: options.Kind = None,
     effort: options.Effort = "normal",
     cluster: options.Cluster = None,
@@ -49,52 +33,23 @@ def tune(
 
     Example: ccg tune corpus.npz --grid 16x16,24x24 --window 3x3,4x4 -o model.npz
     """
-    from ccgtool.cli.output import Table, report, save_report
-    from ccgtool.cluster import connect
-    from ccgtool.data.destination import check_destination
-    from ccgtool.data.files import load_shards, save
-    from ccgtool.data.torus import format_shape, parse_shape
-    from ccgtool.tasks import tune as task
-    from ccgtool.tasks.fit import fit
-    from ccgtool.tasks.fit_settings import FitSettings
-
-    grids, windows = (
-        [parse_shape(size) for size in sizes.split(",") if sizes] for sizes in (grid, window)
-    )
     if output == "-":
         raise UsageError("Standard output carries the table. Name a file for the model.")
-    if output:
-        check_destination(output, [corpus_file])
-    corpus, settings = (
-        load_shards(corpus_file, ["corpus"]),
-        FitSettings(kind=kind, effort=effort, seed=seed),
-    )
-    with connect(cluster) as runner, progress("Tuning") as update:
-        trials = task.tune(corpus, grids, windows, use_labels, settings, runner, update)
-    measure = "accuracy" if use_labels else "perplexity"
-    table = Table(
-        ["grid", "window", "capacity", measure],
-        [
-            [format_shape(t.torus.grid), format_shape(t.torus.window), t.torus.capacity, t.value]
-            for t in trials
-        ],
-        formats={"capacity": ".0f", "accuracy": ".1%", "perplexity": ",.0f"},
-    )
-    if output and output.lower().endswith((".csv", ".tsv", ".jsonl")):
-        save_report(output, table)
-    elif output:
-        save(fit(corpus, task.settings_for(trials[0].torus, settings)), output)
-    say(
-        f"The best of {counted(len(trials), 'size')} by {measure} is "
-        f"{trials[0].torus}.{written(output or '-')}"
-    )
+    if output and not output.lower().endswith(ROW_ENDINGS):
+        archive_destination(output, [corpus], "model")
+    else:
+        check_report_destination(output, [corpus])
+    trials = ccgtool.tune(**passed_to(ccgtool.tune, locals()))
+    note_written(output)
+    if not as_json:
+        return show(trials.sheet(), capacity=".0f", accuracy=".1%", perplexity=",.0f")
     rows = [
         {
-            "grid": t.torus.grid,
-            "window": t.torus.window,
-            "capacity": t.torus.capacity,
-            measure: t.value,
+            "grid": torus.grid,
+            "window": torus.window,
+            "capacity": torus.capacity,
+            trials.measure: value,
         }
-        for t in trials
+        for torus, value in trials
     ]
-    report(table, {"best": rows[0], "measure": measure, "trials": rows}, as_json)
+    print_json({"best": rows[0], "measure": trials.measure, "trials": rows})

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_SHARPNESSES = np.geomspace(0.02, 50, 80)
+_SHARPNESSES = 0.02, 50
 _UNVALIDATED = 1.0  # A modest guess for when no labelled document can be held out.
 
 
@@ -30,12 +30,12 @@ class Calibration(NamedTuple):
             mixed = (1 - doubt) * logs[rows, codes] + doubt * logs[rows, runners_up]
             return -float(mixed.mean())
 
-        low, high = 0, len(_SHARPNESSES) - 1
-        while low < high:  # The loss has one minimum.
-            middle = (low + high) // 2
-            falls = loss(_SHARPNESSES[middle + 1]) < loss(_SHARPNESSES[middle])
-            low, high = (middle + 1, high) if falls else (low, middle)
-        return cls(float(_SHARPNESSES[low]))
+        from scipy.optimize import minimize_scalar
+
+        best = minimize_scalar(
+            lambda log: loss(np.exp(log)), bounds=np.log(_SHARPNESSES), options={"xatol": 0.05}
+        )
+        return cls(float(np.exp(best.x)))
 
     def log_probabilities(self, scores: np.ndarray) -> np.ndarray:
         logits = self.sharpness * (scores - scores.max(axis=1, keepdims=True)).astype(np.float64)

@@ -7,18 +7,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ccgtool.data.corpus import Corpus
 from ccgtool.data.documents import Selection
 from ccgtool.data.embedding import Embedding
-from ccgtool.data.model import Model
+from ccgtool.data.matching import Comparable, corpus_in
 from ccgtool.data.rows import Rows
-from ccgtool.data.vocabulary import Vocabulary
+from ccgtool.data.sheets import Sheet, Tabular
+from ccgtool.data.vocabulary import Vocabulary, telling_words
 from ccgtool.errors import CcgError, UsageError
-from ccgtool.tasks.classify.labels import NO_CLASS
-from ccgtool.tasks.features import Measure, Space
-from ccgtool.tasks.naming import telling_words
-from ccgtool.tasks.pairs import Input
-from ccgtool.tasks.regions import Regions, find_regions
+from ccgtool.inputs import ModelLike, model_of
+from ccgtool.similarity.features import Measure, Space
+from ccgtool.tasks.classify.classes import NO_CLASS
+from ccgtool.tasks.classify.problem import Problem
+from ccgtool.tasks.topics.regions import Regions, find_regions
 
 _WORDS_A_DOCUMENT, _REGIONS = 5, 2
 _TFIDF = Measure()
@@ -55,8 +55,10 @@ class Contrast:
 
 
 @dataclass(frozen=True, eq=False)
-class Explainer:
-    """It describes the evidence, whichever learner weighed it."""
+class Explainer(Tabular):
+    """It describes the evidence, whichever learner weighed it. `sheet()` has each class's."""
+
+    classes: list[str]
 
     vocabulary: Vocabulary
     words: Contrast
@@ -67,13 +69,13 @@ class Explainer:
 
     @classmethod
     def of(
-        cls,
-        inputs: Sequence[Input],
-        codes: np.ndarray,
-        n_classes: int,
-        model: Model | None = None,
+        cls, problem: Problem, model: ModelLike | None = None, codes: np.ndarray | None = None
     ) -> Explainer:
-        """From documents and their classes. Words take a corpus or a model; regions, a model."""
+        """From the labels, or else `codes`. Words take a corpus or a model; regions, a model."""
+        inputs = [*problem.inputs, problem.own_rows]
+        model = None if model is None else model_of(model)
+        codes = problem.classes.codes if codes is None else codes
+        n_classes = len(problem.classes)
         members = (codes[:, None] == np.arange(n_classes)).astype(np.float32)
         regions = region_use = embedding = None
         if model is not None:
@@ -93,18 +95,32 @@ class Explainer:
             cells = model.torus.spread((theta.csr().T @ members).T)
             totals = (model.grids[0].pi_above_background().csr() @ cells.T).T * model.idf
         else:
-            raise UsageError("--explain needs words. Add the corpus as an input, or --model FILE.")
+            raise UsageError(
+                "`--explain` needs words. Add the corpus as an input, or `--model FILE`."
+            )
         identity = embedding.identity if embedding is not None else None
-        return cls(vocabulary, Contrast.of(totals), space, regions, region_use, identity)
+        return cls(
+            problem.classes.names,
+            vocabulary,
+            Contrast.of(totals),
+            space,
+            regions,
+            region_use,
+            identity,
+        )
 
     def typical(self, code: int) -> tuple[list[str], list[str]]:
         """A class's words and regions."""
         words = telling_words(self.words.typical(code), self.vocabulary.names)
         return words, self._named(self.region_use.typical(code)) if self.region_use else []
 
+    def sheet(self) -> Sheet:
+        rows = [[name, *_joined(*self.typical(code))] for code, name in enumerate(self.classes)]
+        return Sheet(["label", "words", "regions"], rows)
+
     def behind(
-        self, inputs: Sequence[Input], codes: np.ndarray, seen: bool = False
-    ) -> Iterator[tuple[list[str], list[str]]]:
+        self, inputs: Sequence[Comparable | None], codes: np.ndarray, seen: bool = False
+    ) -> Iterator[tuple[str, str]]:
         """For each document, its words and regions that speak most for its class.
 
         The documents were `seen` if they are those that the explainer was made from.
@@ -123,7 +139,7 @@ class Explainer:
                 words = [self.vocabulary.names[column] for column in columns[best]]
             if code != NO_CLASS and usage is not None and self.region_use is not None:
                 regions = self._named(self.region_use.evidence(code, usage[row], own=seen))
-            yield words, regions
+            yield _joined(words, regions)
 
     def _named(self, evidence: np.ndarray) -> list[str]:
         assert self.regions is not None
@@ -135,10 +151,10 @@ def _top(evidence: np.ndarray, count: int) -> np.ndarray:
     return best[evidence[best] > 0]
 
 
-def corpus_in(inputs: Sequence[Input]) -> Corpus | None:
-    return next((source for source in inputs if isinstance(source, Corpus)), None)
+def _joined(words: list[str], regions: list[str]) -> tuple[str, str]:
+    return ", ".join(words), "; ".join(regions)
 
 
-def _embedding_on(identity: str | None, inputs: Sequence[Input]) -> Embedding | None:
+def _embedding_on(identity: str | None, inputs: Sequence[Comparable | None]) -> Embedding | None:
     embeddings = (source for source in inputs if isinstance(source, Embedding))
     return next((source for source in embeddings if source.identity == identity), None)

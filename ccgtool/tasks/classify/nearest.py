@@ -8,30 +8,28 @@ from dataclasses import dataclass
 import numpy as np
 
 from ccgtool.data.embedding import Embedding
-from ccgtool.data.torus import Torus
+from ccgtool.data.matching import Comparable
+from ccgtool.data.torus import Torus, squared_distances
 from ccgtool.errors import CcgError
 from ccgtool.tasks.classify.calibration import Calibration
-from ccgtool.tasks.classify.labels import held_out
+from ccgtool.tasks.classify.classes import validation_masks
 from ccgtool.tasks.classify.views import View
-from ccgtool.tasks.geography import squared_distances
-from ccgtool.tasks.pairs import Input
 
 _NOWHERE = -1
 
 
-def positions_view(source: Input) -> View:
+def positions_view(source: Comparable) -> View:
     """(documents, grids): each document's likeliest position on each grid."""
     if not isinstance(source, Embedding):
         raise CcgError(
-            f"{source.name} is not an embedding, and --method nearest needs places on a grid. "
-            "Give it a file from 'ccg embed'."
+            f"{source.name} is not an embedding, and `--method nearest` needs places on a grid. "
+            "Give it a file from `ccg embed`."
         )
     positions = np.full((len(source), source.n_grids), _NOWHERE)
     for grid in range(source.n_grids):
         theta = source.theta_of(grid)
         filled = np.flatnonzero(theta.lengths)
-        peaks = np.maximum.reduceat(theta.data, theta.indptr[filled])
-        at_peak = theta.where(theta.data == np.repeat(peaks, theta.lengths[filled]))
+        at_peak = theta.where(theta.data == np.repeat(theta.row_maxima(), theta.lengths))
         positions[filled, grid] = at_peak.indices[at_peak.indptr[filled]]
     return View(source, positions)
 
@@ -60,7 +58,7 @@ class Nearest:
             )
 
         calibration = Calibration()
-        for mask in held_out(codes, 4, random)[:1]:
+        for mask in validation_masks(codes, 4, random)[:1]:
             votes = untuned(~mask, calibration).votes(views, rows[mask])
             calibration = Calibration.of(votes, codes[mask])
         return untuned(slice(None), calibration)

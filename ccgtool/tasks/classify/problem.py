@@ -3,33 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
+from ccgtool.data.corpus import Corpus
 from ccgtool.data.gram import Gram
-from ccgtool.errors import CcgError, UsageError
+from ccgtool.data.matching import Comparable, corpus_in, in_order_of, in_same_order
+from ccgtool.errors import CcgError
+from ccgtool.inputs import CorpusLike, Given, listed, whole_of
+from ccgtool.keywords import public
+from ccgtool.reporting import counted, note
+from ccgtool.similarity.features import Measure
 from ccgtool.tasks.classify.calibration import Calibration
-from ccgtool.tasks.classify.labels import Classes, held_out
+from ccgtool.tasks.classify.classes import Classes, validation_masks
 from ccgtool.tasks.classify.nearest import Nearest, positions_view
 from ccgtool.tasks.classify.supervised import Svm
 from ccgtool.tasks.classify.unlabelled import Collection
 from ccgtool.tasks.classify.views import View, placed_in_any
-from ccgtool.tasks.features import Measure
-from ccgtool.tasks.pairs import Input, aligned
-
-
-@dataclass(frozen=True)
-class Settings:
-    measure: Measure = field(default_factory=Measure)
-    method: str = "svm"  # Or "nearest".
-    choose: bool = False  # Pick one input on a validation tenth, instead of blending them.
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        if self.method not in ("svm", "nearest"):
-            raise UsageError(f"method cannot be {self.method!r}. Choose from: svm, nearest.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,16 +37,51 @@ class Classifier:
 class Problem:
     """Embeddings, corpora or kernels about the same documents, some or all of them labelled."""
 
-    def __init__(self, inputs: Sequence[Input], settings: Settings | None = None) -> None:
-        for source in inputs:
+    @public()
+    def __init__(
+        self,
+        inputs: Given | Sequence[Given],
+        *,
+        method: str = "svm",
+        choose: bool = False,
+        similarity: str = "hellinger",
+        of: str = "cells",
+        weighting: str = "log",
+        corpus: CorpusLike = None,
+        seed: int = 0,
+    ) -> None:
+        """`corpus` gives texts and columns for the results, and is not learnt from."""
+        files = [whole_of(each, "embedding", "corpus", "kernel") for each in listed(inputs)]
+        for source in files:
             if isinstance(source, Gram) and source.against is not None:
                 raise CcgError(
                     f"{source.name} compares two sets of documents. Learn from a kernel made "
-                    "without --against, and give this one to --predict."
+                    "without `--against`, and give this one to `--predict`."
                 )
-        self.inputs, self.documents = aligned(inputs)
-        self.settings, self.name = settings or Settings(), inputs[0].name
+        self.inputs, self.documents = in_same_order(files)
+        self.name = self.inputs[0].name
         self.placed = placed_in_any(self.inputs)
+        self.measure = Measure(similarity, of, weighting)
+        self.method = method
+        self.choose = choose
+        self.seed = seed
+        self.own_rows = (
+            None
+            if corpus is None
+            else in_order_of(whole_of(corpus, "corpus"), self.documents, self.name)
+        )
+
+    @property
+    def corpus(self) -> Corpus | None:
+        """The documents' texts and columns, if any input has them."""
+        return corpus_in([self.own_rows, *self.inputs])
+
+    def note_classes(self) -> None:
+        classes = self.classes
+        note(f"{counted(len(classes.labelled), 'labelled document')} in {len(classes):,} classes.")
+        if changes := [f"{old!r} as {new!r}" for old, new in classes.respelled.items()]:
+            more = f", and {len(changes) - 3:,} more" * (len(changes) > 3)
+            note(f"Read {', '.join(changes[:3])}{more}.")
 
     @cached_property
     def classes(self) -> Classes:
@@ -64,14 +91,14 @@ class Problem:
     def views(self) -> list[View]:
         return self.views_of(self.inputs)
 
-    def views_of(self, sources: Sequence[Input]) -> list[View]:
-        if self.settings.method == "nearest":
+    def views_of(self, sources: Sequence[Comparable]) -> list[View]:
+        if self.method == "nearest":
             return [positions_view(source) for source in sources]
-        return [View.of(source, self.settings.measure) for source in sources]
+        return [View.of(source, self.measure) for source in sources]
 
     def random(self, *purpose: int) -> np.random.Generator:
         """A generator of its own for each purpose, so that no result depends on another's draws."""
-        return np.random.default_rng([self.settings.seed, *purpose])
+        return np.random.default_rng([self.seed, *purpose])
 
     def learnable(self, rows: np.ndarray) -> np.ndarray:
         """Those of some labelled rows that have a known word."""
@@ -86,10 +113,10 @@ class Problem:
     def train(self, rows: np.ndarray) -> Classifier:
         """Learn from these labelled rows. No other row is looked at."""
         rows, everything = self.learnable(rows), list(range(len(self.inputs)))
-        if not self.settings.choose or len(everything) == 1:
+        if not self.choose or len(everything) == 1:
             return self._train(rows, everything)
         hits = np.zeros(len(everything))
-        for mask in held_out(self.classes.codes[rows], 10, self.random(1))[:1]:
+        for mask in validation_masks(self.classes.codes[rows], 10, self.random(1))[:1]:
             for index in everything:
                 found = self._train(rows[~mask], [index]).probabilities(self.views, rows[mask])
                 truth = self.classes.codes[rows[mask]]
@@ -98,7 +125,7 @@ class Problem:
         return self._train(rows, [int(hits.argmax())])
 
     def _train(self, rows: np.ndarray, used: list[int]) -> Classifier:
-        learner = Nearest if self.settings.method == "nearest" else Svm
+        learner = Nearest if self.method == "nearest" else Svm
         views, codes = [self.views[index] for index in used], self.classes.codes[rows]
         return Classifier(
             learner.train(views, rows, codes, len(self.classes), self.random(2)), used
@@ -107,11 +134,7 @@ class Problem:
     @cached_property
     def collection(self) -> Collection | None:
         """None if these inputs and settings can only learn from labelled rows."""
-        if (
-            self.settings.method != "svm"
-            or self.settings.choose
-            or not Collection.suits(self.views)
-        ):
+        if self.method != "svm" or self.choose or not Collection.suits(self.views):
             return None
         return Collection.of(self.views, np.flatnonzero(self.placed), self.random(4))
 

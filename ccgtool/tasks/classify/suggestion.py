@@ -1,28 +1,49 @@
 """Which documents to label next."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
+from ccgtool.data.columns import label_key
+from ccgtool.data.sheets import Sheet, Tabular, in_place_of_ids
+from ccgtool.data.snippets import snippets
 from ccgtool.errors import CcgError
+from ccgtool.keywords import public
+from ccgtool.reporting import counted, note
+from ccgtool.similarity.features import products, squared_lengths
 from ccgtool.tasks.classify.problem import Problem
 from ccgtool.tasks.classify.svm import solved
 from ccgtool.tasks.classify.views import RANK
-from ccgtool.tasks.features import products, squared_lengths
-from ccgtool.tasks.pairs import label_key
 
 _MOST_CANDIDATES = 20_000
 _LANDMARKS = 2000
 
 
 class Suggestion(NamedTuple):
-    row: int
+    id: str
     guess: str | None  # None until two classes have labels.
     probability: float | None
     stands_for: int  # How many of the unlabelled documents are nearer to it than to the others.
+    snippet: str | None
+    row: int
 
 
-def suggest(problem: Problem, count: int) -> list[Suggestion]:
+class Suggestions(Tabular, list[Suggestion]):
+    def __init__(self, problem: Problem, found: Iterable[Suggestion]) -> None:
+        super().__init__(found)
+        self._problem = problem
+
+    def sheet(self, own_columns: bool = True) -> Sheet:
+        columns = Suggestion._fields[: -2 if self._problem.corpus is None else -1]
+        sheet = Sheet(columns, [each[: len(columns)] for each in self])
+        if (own_rows := self._problem.own_rows) is None or not own_columns:
+            return sheet
+        return in_place_of_ids(own_rows.take(np.array([each.row for each in self])), sheet)
+
+
+@public()
+def suggest(problem: Problem, count: int) -> Suggestions:
     """Unlabelled documents that are doubtful, typical of many others, and unlike each other.
 
     They lie at the centres of k-means weighted by doubt. With no labels yet, all are doubtful.
@@ -47,7 +68,7 @@ def suggest(problem: Problem, count: int) -> list[Suggestion]:
         view, some = problem.views[0], problem.random(6).permutation(candidates)[:_LANDMARKS]
         features = view.encoder(some, RANK, problem.random(7))(view, candidates)
     count = min(count, len(candidates))
-    means = KMeans(count, n_init=1, max_iter=20, random_state=problem.settings.seed)
+    means = KMeans(count, n_init=1, max_iter=20, random_state=problem.seed)
     solved(lambda: means.fit(features, sample_weight=doubt))
     sizes = np.bincount(means.labels_, minlength=count) * is_open.sum() / len(candidates)
     halved_lengths, chosen = squared_lengths(features) / 2, []
@@ -59,5 +80,16 @@ def suggest(problem: Problem, count: int) -> list[Suggestion]:
         halved_lengths[at] = np.inf  # No document is suggested twice.
         guess = None if found is None else problem.classes.names[found[at].argmax()]
         probability = None if found is None else round(float(found[at].max()), 4)
-        chosen.append(Suggestion(int(candidates[at]), guess, probability, round(sizes[cluster])))
-    return chosen
+        row = int(candidates[at])
+        text = (
+            None
+            if problem.corpus is None
+            else snippets(problem.corpus.take(slice(row, row + 1)))[0]
+        )
+        chosen.append(
+            Suggestion(
+                problem.documents.ids[row], guess, probability, round(sizes[cluster]), text, row
+            )
+        )
+    note(f"{counted(count, 'document')} to label next.")
+    return Suggestions(problem, chosen)

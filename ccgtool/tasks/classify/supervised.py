@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ccgtool.machine import require_memory
+from ccgtool.similarity.features import Matrix, products, squared_lengths
 from ccgtool.tasks.classify.calibration import Calibration
-from ccgtool.tasks.classify.labels import enough_held_out
+from ccgtool.tasks.classify.classes import enough_held_out
 from ccgtool.tasks.classify.svm import LOSSES, KernelMachine, LinearMachine
 from ccgtool.tasks.classify.views import Encoder, View, encoded, encoders_of, has_words
-from ccgtool.tasks.features import Matrix, products, squared_lengths
 
 Fit = Callable[[Sequence[Matrix], np.ndarray, np.ndarray, int], LinearMachine | KernelMachine]
 
@@ -45,7 +45,7 @@ class Svm:
         trained_on = inputs if any(view.is_kernel for view in views) else None
         if trained_on is not None:
             needed = (8 * len(views) + 16) * len(rows) ** 2
-            remedy = "Give 'ccg classify' the embedding or corpus instead, which needs far less."
+            remedy = "Give `ccg classify` the embedding or corpus instead, which needs far less."
             require_memory(needed, f"Learning from a kernel of {len(rows):,} documents", remedy)
             inputs = _as_kernels(encoders, inputs, trained_on)
         are_kernels = trained_on is not None

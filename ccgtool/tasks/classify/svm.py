@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from ccgtool.tasks.features import Matrix
+from ccgtool.similarity.features import Matrix
 
 ABSENT = -1e3  # The score of a class that had no training document.
 # Each loss, and the C at which a strength means about the same for both. The plain hinge is better

@@ -15,12 +15,12 @@ import numpy as np
 
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.embedding import Embedding
+from ccgtool.similarity.features import Matrix, main_directions, unit_rows
+from ccgtool.similarity.graph import neighbour_graph, smoothed
 from ccgtool.tasks.classify.calibration import Calibration
-from ccgtool.tasks.classify.graph import neighbour_graph, smoothed
-from ccgtool.tasks.classify.labels import enough_held_out
+from ccgtool.tasks.classify.classes import enough_held_out
 from ccgtool.tasks.classify.svm import ABSENT, LinearMachine
-from ccgtool.tasks.classify.views import View, encoded, encoders_of, main_directions
-from ccgtool.tasks.features import Matrix, unit_rows
+from ccgtool.tasks.classify.views import View, encoded, encoders_of
 
 _ROUNDS = 4
 _SMOOTH_RANK = 128

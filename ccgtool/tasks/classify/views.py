@@ -9,23 +9,22 @@ import numpy as np
 
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.embedding import Embedding
-from ccgtool.data.gram import Gram
+from ccgtool.data.gram import Gram, mean_diagonal
+from ccgtool.data.matching import Comparable, match_pairs
 from ccgtool.data.rows import Rows
 from ccgtool.errors import CcgError
 from ccgtool.machine import in_parallel, require_memory
-from ccgtool.tasks.features import (
+from ccgtool.similarity.features import (
     Matrix,
     Measure,
     Space,
     blocks,
     comparable,
     half_window,
-    placed,
+    main_directions,
     raw_features,
     unit_rows,
 )
-from ccgtool.tasks.kernel import mean_diagonal
-from ccgtool.tasks.pairs import Input, match_pairs
 
 RANK = (
     384  # Directions kept of a grid's features; half as many beside words, which have the detail.
@@ -37,12 +36,12 @@ _SAMPLE = 4000  # Documents that those directions are found from.
 class View:
     """One input's features, each row of which depends on its document alone."""
 
-    source: Input
+    source: Comparable
     raw: Matrix
     measure: Measure = field(default_factory=Measure)
 
     @classmethod
-    def of(cls, source: Input, measure: Measure) -> View:
+    def of(cls, source: Comparable, measure: Measure) -> View:
         if isinstance(source, Corpus):
             return cls(source, raw_features(source, measure), measure)
         if isinstance(source, Embedding):
@@ -112,7 +111,7 @@ def encoded(encoders: Sequence[Encoder], views: Sequence[View], rows: np.ndarray
     return [encode(view, rows) for encode, view in zip(encoders, views, strict=True)]
 
 
-def in_columns_of(new: Input, source: Input) -> Input:
+def in_columns_of(new: Comparable, source: Comparable) -> Comparable:
     """New documents in the terms of a training input, or a refusal."""
     if not isinstance(source, Gram) and not isinstance(new, Gram):
         return comparable(new, source)
@@ -123,22 +122,22 @@ def in_columns_of(new: Input, source: Input) -> Input:
     ):
         raise CcgError(
             f"{new.name} is not the kind of file that {source.name} is. "
-            "Give --predict the same kinds of file as the inputs, in the same order."
+            "Give `--predict` the same kinds of file as the inputs, in the same order."
         )
     if new.against is None and new.documents != source.documents:
         raise CcgError(
             f"{new.name} does not compare its documents with those of {source.name}. "
-            "Make it with 'ccg kernel NEW --against OLD'."
+            "Make it with `ccg kernel NEW --against OLD`."
         )
-    name = f"the --against side of {new.name}"
+    name = f"the `--against` side of {new.name}"
     columns = match_pairs(source.documents, new.columns, source.name, name)
     matrix = new.matrix
     ordered = Rows.of(matrix.csr()[:, columns]) if isinstance(matrix, Rows) else matrix[:, columns]
     return replace(new, matrix=ordered, against=source.documents)
 
 
-def placed_in_any(sources: Sequence[Input]) -> np.ndarray:
-    return np.logical_or.reduce([placed(source) for source in sources])
+def placed_in_any(sources: Sequence[Comparable]) -> np.ndarray:
+    return np.logical_or.reduce([source.placed for source in sources])
 
 
 def sampled_cells(embedding: Embedding, measure: Measure) -> np.ndarray:
@@ -173,13 +172,3 @@ def intersection_features(usage: np.ndarray) -> np.ndarray:
     frequencies = np.asarray(np.random.default_rng(0).standard_cauchy(usage.shape[1]) / 2, "f")
     angles, roots = frequencies * np.log(np.maximum(usage, 1e-30)), np.sqrt(usage)
     return np.hstack([roots * np.cos(angles), roots * np.sin(angles)])
-
-
-def main_directions(centred: np.ndarray, rank: int, random: np.random.Generator) -> np.ndarray:
-    """(features, rank): an orthonormal basis of about the leading principal components."""
-    from scipy.linalg import qr
-
-    basis = centred[random.permutation(len(centred))[:rank]].T
-    for _ in range(2):
-        basis = qr(centred.T @ (centred @ basis), mode="economic", check_finite=False)[0]
-    return basis

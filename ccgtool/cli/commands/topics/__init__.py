@@ -1,0 +1,34 @@
+from typing import Annotated
+
+import ccgtool
+from ccgtool.cli import options
+from ccgtool.cli.destinations import check_report_destination, save_result
+from ccgtool.cli.options import option, passed_to
+
+
+def topics(
+    model: options.ModelFile,
+    corpus: options.CorpusFile,
+    count: Annotated[
+        int | None, option("N", "How many topics; by default it suits the grid.")
+    ] = None,
+    by: Annotated[
+        str | None, option("COL", "Compare a column's categories, ranges or periods.")
+    ] = None,
+    top: Annotated[int, option("K", "Example documents for each topic.")] = 2,
+    as_json: options.Json = False,
+    output: options.ReportOutput = None,
+) -> None:
+    """List what is in a corpus: the grid's regions, named by their words.
+
+    A topic's share is its part of the average document. With -o, your rows come back with
+    each one's main topic, its share of that row, and the runner-up.
+
+    Example: ccg topics model.npz corpus.npz --by year -o sheet.csv
+    """
+    from ccgtool.cli.commands.topics.report import report
+
+    check_report_destination(output, [model, corpus])
+    found = ccgtool.topics(**passed_to(ccgtool.topics, locals()))
+    save_result(found, output)
+    report(found, by, as_json)

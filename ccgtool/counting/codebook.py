@@ -1,0 +1,76 @@
+"""Visual words: each item's descriptors, counted by their nearest centre in a codebook."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ccgtool.counting.tokenizer import tabulate
+from ccgtool.data.corpus import Corpus
+from ccgtool.data.vocabulary import Vocabulary
+from ccgtool.errors import CcgError
+from ccgtool.machine import require_memory
+
+_SAMPLE_PER_WORD, _LEAST_SAMPLE, _MOST_SAMPLE_BYTES = 100, 50_000, 250_000_000
+
+
+def _check_features(item: np.ndarray, expected: int, item_id: str, others: str) -> None:
+    if item.shape[1] != expected:
+        raise CcgError(
+            f"The descriptors of {item_id} have {item.shape[1]:,} features, and {others} "
+            f"{expected:,}. Describe every item in the same way, one descriptor a row."
+        )
+
+
+def learn_codebook(items: Iterable[tuple[str, np.ndarray]], size: int, seed: int) -> Vocabulary:
+    """Mini-batch k-means on a uniform sample of the descriptors of (id, array) items."""
+    sample = _sample(items, max(_LEAST_SAMPLE, _SAMPLE_PER_WORD * size), seed)
+    if (distinct := len({row.tobytes() for row in sample})) < size:
+        raise CcgError(
+            f"There are only {distinct:,} different descriptors for {size:,} visual words. "
+            "Lower `--quantize`."
+        )
+    from sklearn.cluster import MiniBatchKMeans
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1):  # The sums of several threads depend on their number.
+        means = MiniBatchKMeans(size, batch_size=2048, random_state=seed, compute_labels=False)
+        centres = means.fit(sample - (middle := sample.mean(axis=0))).cluster_centers_ + middle
+    words = [f"v{index:0{len(str(size - 1))}d}" for index in range(size)]
+    return Vocabulary(size, words, codebook=centres.astype(np.float32))
+
+
+def _sample(items: Iterable[tuple[str, np.ndarray]], size: int, seed: int) -> np.ndarray:
+    """Reservoir sampling: descriptor number n replaces a random one with probability size / n."""
+    random, sample, seen = np.random.default_rng(seed), np.zeros((0, 0), np.float32), 0
+    for item_id, item in items:
+        if not len(item):
+            continue
+        if not seen:
+            room = min(size, max(_MOST_SAMPLE_BYTES // item[0].nbytes, size // _SAMPLE_PER_WORD))
+            require_memory(
+                3 * room * item[0].nbytes, "Learning the codebook", "Lower `--quantize`."
+            )
+            sample = np.empty((room, item.shape[1]), np.float32)
+        _check_features(item, sample.shape[1], item_id, "those before")
+        numbers = np.arange(seen, seen := seen + len(item))
+        places = np.where(numbers < len(sample), numbers, random.integers(numbers + 1))
+        sample[places[places < len(sample)]] = item[places < len(sample)]
+    return sample[:seen]
+
+
+def count_descriptors(batch: Corpus, items: Sequence[np.ndarray], vocabulary: Vocabulary) -> Corpus:
+    """Fill in a batch's counts. Items are computed apart, so none changes another's rounding."""
+    assert vocabulary.codebook is not None
+    middle = vocabulary.codebook.mean(axis=0)
+    centres = vocabulary.codebook - middle
+    half_norms = (centres**2).sum(axis=1) / 2
+    step, nearest = max(1, 2_000_000 // len(centres)), [np.zeros(0, np.intp)]
+    for item_id, item in zip(batch.documents.ids, items, strict=True):
+        for start in range(0, len(item), step):
+            _check_features(item, len(middle), item_id, "the codebook has")
+            closeness = (item[start : start + step] - middle) @ centres.T - half_norms
+            nearest.append(closeness.argmax(axis=1))
+    rows = np.repeat(np.arange(len(items)), list(map(len, items)))
+    counts = tabulate(rows, np.concatenate(nearest), len(items), vocabulary.size)
+    return replace(batch, counts=counts, vocabulary=vocabulary)

@@ -1,0 +1,285 @@
+"""The two passes of vectorizing, which serve a corpus in memory and a folder of shards alike.
+
+The first counts each batch over the batch's own words. Then the vocabulary is chosen, and the
+second moves each batch's counts to its columns. In between, batches wait in memory or on disk.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import compress
+from pathlib import Path
+
+import numpy as np
+
+from ccgtool.counting import stop_words
+from ccgtool.counting.codebook import count_descriptors
+from ccgtool.counting.markup import STRIPPERS
+from ccgtool.counting.pruning import Tally, Thresholds, is_word_or_phrase
+from ccgtool.counting.tokenizer import Forms, Tokenizer, check_stem_language, count_batch
+from ccgtool.data.corpus import Corpus, Coverage
+from ccgtool.data.files import load_corpus, save, shard_name
+from ccgtool.data.vocabulary import Vocabulary
+from ccgtool.errors import CcgError, UsageError
+from ccgtool.machine import Runner, require_memory
+from ccgtool.readers.reader import Batch
+from ccgtool.reporting import counted, note
+
+Waiting = Corpus | Path
+
+
+@dataclass(frozen=True)
+class _Counted:
+    waiting: Waiting
+    vocabulary: Vocabulary
+    frequency: np.ndarray
+    tokens: np.ndarray
+    forms: Forms
+
+
+def _first_pass(
+    tokenizer: Tokenizer, like: Vocabulary | None, task: tuple[Batch, Path | None]
+) -> _Counted:
+    batch, path = task
+    corpus, forms = batch.corpus, Forms()
+    if batch.holds == "texts":
+        corpus, forms = count_batch(corpus, tokenizer, keep_markup=batch.is_users_table)
+    elif batch.holds == "descriptors" and like:
+        corpus = count_descriptors(corpus, batch.descriptors, like)
+    if path:
+        save(corpus, path)
+    sums = corpus.counts.column_lengths(), corpus.counts.column_sums()
+    return _Counted(path or corpus, corpus.vocabulary, *sums, forms)
+
+
+def _loaded(waiting: Waiting) -> Corpus:
+    return load_corpus(waiting) if isinstance(waiting, Path) else waiting
+
+
+def _second_pass(vocabulary: Vocabulary, waiting: Waiting) -> Corpus:
+    corpus = _loaded(waiting)
+    own = corpus.vocabulary
+    if own.words is None and vocabulary.words and all(map(str.isdecimal, vocabulary.words)):
+        # Pruning a bare matrix left its columns' numbers as their words.
+        corpus = replace(corpus, vocabulary=replace(own, words=own.names))
+    return corpus.matched_to(vocabulary, "the other input")
+
+
+def _write_shard(vocabulary: Vocabulary, task: tuple[list[Path], Path]) -> Coverage:
+    paths, destination = task
+    shard = Corpus.stack([_second_pass(vocabulary, path) for path in paths])
+    save(shard, destination)
+    return Coverage.of(shard)
+
+
+class Counting:
+    def __init__(self, name: str, wording: Wording, like: Vocabulary | None, run: Runner) -> None:
+        self.name = name
+        self.like = like
+        self.run = run
+        self.tokenizer = wording.tokenizer(like)
+        self.thresholds = wording.thresholds
+        self._detects_language = not (wording.stop_words or wording.stem)
+        self._tally = Tally()
+        self._n_documents = 0
+        self._tokens_read = 0.0  # Stop words aside.
+        self._given: Vocabulary | None = None  # The columns of the inputs, if they are counts.
+        self._holds: set[str] = set()
+        self._id_hashes: list[np.ndarray] = []
+
+    def in_memory(self, batches: Iterable[Batch]) -> Corpus:
+        waiting = self._count(
+            (self._admit(batch), None) for batch in _within_memory(batches, self.name)
+        )
+        vocabulary = self._choose_vocabulary()
+        corpus = Corpus.stack(list(self.run(partial(_second_pass, vocabulary), waiting)))
+        self._conclude(Coverage.of(corpus), vocabulary)
+        return replace(corpus, name=self.name)
+
+    def into_shards(self, batches: Iterable[Batch], shard_size: int, folder: Path) -> None:
+        """Fill a folder from `writing_folder`, which every worker of the runner must reach."""
+        paths_by_shard: list[list[Path]] = []
+
+        def tasks() -> Iterator[tuple[Batch, Path]]:
+            room = 0
+            for batch in batches:
+                start, size = 0, len(batch.corpus)
+                while start < size:
+                    if not room:
+                        room = shard_size
+                        paths_by_shard.append([])
+                    taken = min(room, size - start)
+                    paths = paths_by_shard[-1]
+                    paths.append(folder / f"{len(paths_by_shard)}-{len(paths)}.batch")
+                    yield self._admit(batch.take(slice(start, start + taken))), paths[-1]
+                    start, room = start + taken, room - taken
+
+        self._count(tasks())
+        vocabulary = self._choose_vocabulary()
+        shards = [(paths, folder / shard_name(i)) for i, paths in enumerate(paths_by_shard)]
+        written = self.run(partial(_write_shard, vocabulary), shards)
+        self._conclude(sum(written, Coverage()), vocabulary, len(shards))
+
+    def _count(self, tasks: Iterator[tuple[Batch, Path | None]]) -> list[Waiting]:
+        waiting = []
+        for batch in self.run(partial(_first_pass, self.tokenizer, self.like), tasks):
+            waiting.append(batch.waiting)
+            self._tokens_read += float(batch.tokens.sum())
+            if not self.like and (self._holds == {"texts"} or self._prunes_counts):
+                self._tally.add(batch.vocabulary.keys, batch.frequency, batch.tokens, batch.forms)
+        if not self._n_documents:
+            raise CcgError(f"{self.name} holds no documents. Check that it is the right file.")
+        self._find_repeated_ids(waiting)
+        return waiting
+
+    def _admit(self, batch: Batch) -> Batch:
+        corpus, own = batch.corpus, batch.corpus.vocabulary
+        self._holds.add(batch.holds)
+        if len(self._holds) > 1:
+            raise UsageError(
+                f"{corpus.name} holds {batch.holds}, unlike the input before it. "
+                "Vectorize them apart."
+            )
+        if batch.holds == "counts":
+            if not self.like and (
+                self.tokenizer.stem or self.tokenizer.phrases or self.tokenizer.strip
+            ):
+                raise UsageError(
+                    f"{corpus.name} holds counts. `--stem`, `--phrases` and `--strip` need text."
+                )
+            self._given = self._given.extended(own) if self._given else own
+        if self.like and (batch.holds == "texts" and self.like.words is None):
+            raise CcgError(
+                "The `--like` file has no words to look for. Vectorize its counts with `--vocab`."
+            )
+        self._n_documents += len(corpus)
+        self._id_hashes.append(np.fromiter(map(hash, corpus.documents.ids), np.int64, len(corpus)))
+        return batch
+
+    @property
+    def _prunes_counts(self) -> bool:
+        return self.thresholds != Thresholds() or bool(self.tokenizer.stop_words)
+
+    def _find_repeated_ids(self, waiting: list[Waiting]) -> None:
+        ordered = np.sort(np.concatenate(self._id_hashes))
+        repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+        for part, hashes in zip(waiting, self._id_hashes, strict=True):
+            if len(rows := np.flatnonzero(np.isin(hashes, repeated))):
+                note(
+                    f"Repeated ids: {counted(len(repeated), 'row')} with the id of an earlier one, "
+                    "such as "
+                    f"{_loaded(part).documents.ids[rows[0]][:60]!r}. All are kept, and none merged."
+                )
+                return
+
+    def _choose_vocabulary(self) -> Vocabulary:
+        return self.like or (
+            self._prune_given(self._given) if self._given else self._choose_words()
+        )
+
+    def _prune_given(self, given: Vocabulary) -> Vocabulary:
+        """Counts were prepared by their maker, so only what is asked for is dropped."""
+        if not self._prunes_counts:
+            return given
+        frequency, tokens = self._tally.totals(given.keys)
+        stopped = self.tokenizer.stop_words
+        kept = np.array([word.casefold() not in stopped for word in given.names], bool)
+        kept[kept] = self.thresholds.keep(frequency[kept], tokens[kept], self._n_documents)
+        words, stems = (each and list(compress(each, kept)) for each in (given.names, given.stems))
+        if given.codebook is not None:
+            raise UsageError("Visual words cannot be pruned. Lower `--quantize` instead.")
+        return Vocabulary(int(kept.sum()), words, stems, given.tokenizer)
+
+    def _choose_words(self) -> Vocabulary:
+        keys = sorted(self._tally)
+        tokenizer = self.tokenizer
+        frequency, tokens = self._tally.totals(keys)
+        kept = np.ones(len(keys), bool)
+        dropped = []
+        if self._detects_language:
+            single = np.array([" " not in key for key in keys], bool)
+            commonest = np.argsort(-tokens * single, kind="stable")[:2000]
+            common = {keys[index]: tokens[index] for index in commonest}
+            languages = stop_words.detect_languages(common, tokens[single].sum())
+            stopped = frozenset().union(*map(stop_words.of_language, languages))
+            tokenizer = replace(tokenizer, stop_words=stopped)
+            kept = np.array([key not in stopped for key in keys], bool)
+            dropped.append(
+                f"{' and '.join(map(stop_words.LANGUAGES.__getitem__, languages))} stop words"
+            )
+        if tokenizer.phrases:
+            kept = is_word_or_phrase(keys, tokens, ~kept)
+        sums = frequency[kept], tokens[kept], self._n_documents
+        self._tokens_read = float(tokens[kept].sum())
+        thresholds = self.thresholds.completed(*sums)
+        kept[kept] = thresholds.keep(*sums)
+        if dropped := dropped + thresholds.described():
+            note(f"Dropped {', '.join(dropped)}.")
+        keys = list(compress(keys, kept.tolist()))
+        words, stems = (self._tally.shown_as(keys), keys) if tokenizer.stem else (keys, None)
+        return Vocabulary(len(keys), words, stems, tokenizer.settings())
+
+    def _conclude(self, kept: Coverage, vocabulary: Vocabulary, n_shards: int = 0) -> None:
+        if not (kept.known_tokens or self.like):  # New documents keep their rows even so.
+            if self._tokens_read:
+                raise CcgError(f"No word of {self.name} is left. Ease `--min-df` and `--max-df`.")
+            if self._given:
+                raise CcgError(f"{self.name} holds no counts. Check that it is the right file.")
+            raise CcgError(
+                f"{self.name} has no words, or only stop words. "
+                "Check `--text`, or give `--stop-words none`."
+            )
+        if self.like and self.like.codebook is None and self._tokens_read:
+            note(f"{kept.known_tokens / self._tokens_read:.1%} of the tokens are known words.")
+        shards = f" in {counted(n_shards, 'shard')}" if n_shards else ""
+        note(
+            f"Kept {counted(kept.documents, 'document')}{shards}, "
+            f"{counted(vocabulary.size, 'word')} "
+            f"and {counted(round(kept.known_tokens), 'token')}; "
+            f"{counted(kept.unplaced, 'row')} empty."
+        )
+
+
+def _within_memory(batches: Iterable[Batch], name: str) -> Iterator[Batch]:
+    size = 0
+    for batch in batches:
+        size += sum(
+            sum(map(len, cells)) + 20 * len(cells) for cells in batch.corpus.columns.values()
+        )
+        require_memory(
+            5 * size, f"Holding {name}", "Write shards: `--shard-size 50000` `-o FOLDER`."
+        )
+        yield batch
+
+
+@dataclass(frozen=True)
+class Wording:
+    """How documents become words, and which words are kept."""
+
+    stop_words: str | None = None  # Languages, files or "none". By default, the corpus's languages.
+    stem: str | None = None
+    phrases: bool = False
+    strip: Sequence[str] = ()
+    thresholds: Thresholds = field(default_factory=Thresholds)
+    quantize: int | None = None  # For descriptors: the number of visual words.
+
+    def tokenizer(self, like: Vocabulary | None) -> Tokenizer:
+        strip = tuple(name for name in STRIPPERS if name in self.strip)
+        if like is None and not self.quantize:
+            stem = self.stem and check_stem_language(self.stem)
+            # Stop words go before stemming, so they cannot wait for the corpus's language.
+            language = stem and stop_words.language_code("en" if stem == "porter" else stem)
+            stopped = stop_words.named(self.stop_words or language or "none")
+            return Tokenizer(stopped, stem or None, self.phrases, strip)
+        if self.stop_words or self.stem or self.phrases or self.thresholds != Thresholds():
+            raise UsageError(
+                f"{'`--like`' if like else '`--quantize`'} settles the words, so it does not go "
+                "with "
+                "`--min-df`, `--max-df`, `--max-words`, `--stop-words`, `--stem` or `--phrases`."
+            )
+        if like and self.quantize and (like.codebook is None or like.size != self.quantize):
+            raise UsageError("`--like` reuses the words of its file. Leave out `--quantize`.")
+        tokenizer = Tokenizer.of(like) if like else Tokenizer()
+        return replace(tokenizer, strip=strip or tokenizer.strip)

@@ -1,0 +1,139 @@
+"""Sorting documents into a few groups by a column: its categories, ranges or periods."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import pairwise
+
+import numpy as np
+
+from ccgtool.data.columns import usual_spellings
+from ccgtool.data.values import AmbiguousDates, read_dates, read_numbers
+from ccgtool.reporting import note
+
+BLANK = "(blank)"
+OTHER = "(other)"
+MOST_CATEGORIES = 200
+_MOST_STEPS = 12
+_RANGES = 6
+
+_PERIODS: tuple[Callable[[date], str], ...] = (
+    date.isoformat,
+    lambda day: f"week of {date.fromordinal(max(1, day.toordinal() - day.weekday()))}",
+    lambda day: f"{day.year:04}-{day.month:02}",
+    lambda day: f"{day.year:04} Q{(day.month + 2) // 3}",
+    lambda day: f"{day.year:04}",
+    lambda day: f"{day.year // 5 * 5:04} to {day.year // 5 * 5 + 4:04}",
+    lambda day: f"{day.year // 10 * 10:04}s",
+    lambda day: f"{day.year // 100 * 100:04} to {day.year // 100 * 100 + 99:04}",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    kind: str  # "categories" (the largest first), or "numbers" or "dates" (in order)
+    names: list[str]  # The first `n_proper` are values; OTHER and BLANK may follow.
+    n_proper: int
+    of_document: np.ndarray  # (documents,): an index into `names`
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.bincount(self.of_document, minlength=len(self.names))
+
+
+def group(cells: Sequence[str]) -> Groups:
+    """Numbers fall into round ranges, dates into about a dozen periods, the rest as typed."""
+    tally = Counter(filter(None, map(str.strip, cells)))
+    kind, name_of = "categories", None
+    if numbers := read_numbers(tally):
+        kind, name_of = "numbers", _ranges(numbers, tally)
+    else:
+        try:
+            if dates := read_dates(tally):
+                kind, name_of = "dates", _periods(dates, tally)
+        except AmbiguousDates as doubt:
+            note(str(doubt))
+    name_of = name_of or _categories(tally)
+    index = {name: at for at, name in enumerate(dict.fromkeys(name_of.values()))}
+    n_proper = len(index)
+    codes = {cell: index[name_of[cell]] if cell in name_of else n_proper for cell in tally}
+    names = [*index, *[OTHER] * (len(name_of) < len(tally))]
+    of_document = np.array([codes.get(cell.strip(), len(names)) for cell in cells], np.int32)
+    names += [BLANK] * (tally.total() < len(cells))
+    return Groups(kind, names, n_proper, of_document)
+
+
+def _categories(tally: Counter[str]) -> dict[str, str]:
+    """The commonest categories, each under its usual spelling."""
+    name_of = usual_spellings(tally)
+    sizes = Counter[str]()
+    for cell, name in name_of.items():
+        sizes[name] += tally[cell]
+    ranked = sorted(sizes, key=lambda name: (-sizes[name], name))[:MOST_CATEGORIES]
+    rank = {name: place for place, name in enumerate(ranked)}
+    cells = sorted(
+        (cell for cell in name_of if name_of[cell] in rank), key=lambda c: rank[name_of[c]]
+    )
+    return {cell: name_of[cell] for cell in cells}
+
+
+def _ranges(numbers: dict[str, float], tally: Counter[str]) -> dict[str, str]:
+    cells = sorted(numbers, key=numbers.__getitem__)
+    values = np.array([numbers[cell] for cell in cells])
+    if len(np.unique(values)) <= _MOST_STEPS:
+        return {cell: _figure(numbers[cell]) for cell in cells}
+    shares = np.linspace(0, 1, _RANGES + 1)[1:-1]
+    weights = [tally[cell] for cell in cells]
+    cuts = np.unique(np.quantile(values, shares, method="inverted_cdf", weights=weights))
+    if len(cuts) < 3:  # One value fills most rows; tell the others apart too.
+        cuts = np.unique(np.quantile(np.unique(values), shares, method="inverted_cdf"))
+    gaps = np.diff([values[0], *cuts, values[-1]])
+    rooms = np.where(gaps[:-1] > 0, np.minimum(gaps[:-1], np.where(gaps[1:], gaps[1:], np.inf)), 0)
+    rounded = {_round(cut, room) for cut, room in zip(cuts, rooms, strict=True) if room}
+    edges = sorted(edge for edge in rounded if values[0] < edge <= values[-1])
+    is_whole = bool((values % 1 == 0).all())
+
+    def span(low: float, high: float) -> str:
+        if not is_whole:
+            return f"{_figure(low)} to under {_figure(high)}"
+        return _figure(low) if high - low == 1 else f"{_figure(low)} to {_figure(high - 1)}"
+
+    names = [
+        f"under {_figure(edges[0])}",
+        *(span(low, high) for low, high in pairwise(edges)),
+        f"{_figure(edges[-1])} or more",
+    ]
+    steps = np.searchsorted(edges, values, side="right").tolist()
+    return {cell: names[step] for cell, step in zip(cells, steps, strict=True)}
+
+
+def _round(value: float, room: float) -> float:
+    """The roundest number within half of `room` of the value."""
+    unit = 10.0 ** math.floor(math.log10(room))
+    unit *= 5 if room >= 5 * unit else 1
+    return float(f"{round(value / unit) * unit:.15g}")
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.15g}" if abs(value) >= 10_000 else f"{value + 0.0:.15g}"
+
+
+def _periods(dates: dict[str, date], tally: Counter[str]) -> dict[str, str]:
+    """The finest periods of which few cover nearly all rows. Stray dates join the two ends."""
+    cells = sorted(dates, key=dates.__getitem__)
+    running = np.cumsum([tally[cell] for cell in cells]) / tally.total()
+    first, last = (dates[cells[at]] for at in np.searchsorted(running, [0.01, 0.99]))
+    bulk = [date.fromordinal(day) for day in range(first.toordinal(), last.toordinal() + 1)]
+    days = sorted(set(dates.values()))
+    # A column of months reads as the first day of each, and names no day or week.
+    periods = _PERIODS[2:] if all(day.day == 1 for day in days) else _PERIODS
+    fitting = (period for period in periods if len(set(map(period, bulk))) <= _MOST_STEPS + 2)
+    period = periods[0] if len(days) <= 4 else next(fitting, periods[-1])
+    names = {day: period(day) for day in days}
+    if len(set(names.values())) > _MOST_STEPS + 2:
+        for day, name in names.items():
+            if not period(first) <= name <= period(last):
+                names[day] = "earlier" if day < first else "later"
+    return {cell: names[dates[cell]] for cell in cells}

@@ -1,0 +1,124 @@
+"""Placing documents on a fitted model: softly to compare them, or as a few windows to show them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ccgtool.data.corpus import Corpus, weigh
+from ccgtool.data.embedding import Embedding
+from ccgtool.data.model import Grid, Model
+from ccgtool.data.rows import Rows, offsets
+from ccgtool.grid.batches import in_range, tally
+from ccgtool.grid.inference import Plan, place
+from ccgtool.grid.windows import Windows
+from ccgtool.reporting import progress
+
+MOST_WINDOWS = 40
+LEVELS = 255
+MOST_EXPLAINED = 7
+_STEPS = 8
+
+
+# Stopping early keeps θ soft, and soft θ compares documents better than converged θ does.
+DEFAULT_STEPS = 2
+_PLAN = Plan(DEFAULT_STEPS, keep=96, allowance=24_000, quantum=1 / 800, most_words=8)
+_AT_A_TIME = 8000
+SAME_THEME = 0.3  # Two windows that share more than this part of their cells.
+
+
+def embedding_of(model: Model, corpus: Corpus, steps: int | None = None) -> Embedding:
+    """θ for each document, after `steps` steps from flat. Words are matched to the model's."""
+    counts = corpus.matched_to(model.vocabulary, model.name).counts
+    blocks = [Rows.stack(list(_theta(model, grid, counts, steps))) for grid in model.grids]
+    return Embedding(
+        _side_by_side(blocks), model.torus, model.identity, corpus.documents, model.kind
+    )
+
+
+def _theta(model: Model, grid: Grid, counts: Rows, steps: int | None) -> Iterator[Rows]:
+    """θ on one grid, in runs of documents."""
+    plan = replace(_PLAN, steps=steps or DEFAULT_STEPS)
+    if plan.steps > 4:  # A sharp θ has no long tail to keep.
+        plan = replace(plan, keep=64, allowance=4000)
+    counts = weigh(in_range(counts), model.weighting)
+    windows = Windows.of(grid, model.torus, tally(counts)[0] > 0)
+    for start in range(0, len(counts) or 1, _AT_A_TIME):
+        yield place(counts.take(slice(start, start + _AT_A_TIME)), windows, model.kind, plan).theta
+        progress(min(1, (start + _AT_A_TIME) / (len(counts) or 1)))
+
+
+def main_windows(model: Model, corpus: Corpus) -> Rows:
+    """(documents, positions): a sharp θ's largest entries, as √θ rounded to one of 255 levels.
+
+    The map holds these same whole numbers, so it reaches the same answers as the commands.
+    """
+    counts = corpus.matched_to(model.vocabulary, model.name).counts
+    parts = [
+        _largest(theta.with_data(np.ceil(LEVELS * np.sqrt(theta.data.clip(0, 1)))))
+        for theta in _theta(model, model.grids[0], counts, _STEPS)
+    ]
+    return Rows.stack(parts)
+
+
+def _largest(levels: Rows) -> Rows:
+    # Entries far below a row's best explain no word. Dropping them first makes the sort short.
+    levels = levels.where(levels.data * 16 > np.repeat(levels.row_maxima(), levels.lengths))
+    rows = levels.entry_rows().astype(np.int64)
+    order = np.argsort(rows * (LEVELS + 1) - levels.data.astype(np.int64), kind="stable")
+    kept = np.zeros(len(order), bool)
+    kept[order] = np.arange(len(order)) - levels.indptr[rows] < MOST_WINDOWS
+    return levels.where(kept)
+
+
+def theta_of(windows: Rows) -> Rows:
+    """θ from `main_windows`: each row sums to 1, or is empty."""
+    squares = windows.data**2
+    return windows.with_data(squares / np.repeat(windows.sum_entries(squares), windows.lengths))
+
+
+@dataclass(frozen=True, eq=False)
+class Theme:
+    position: int
+    share: float  # Of the document's θ.
+    words: np.ndarray  # Those of the document that it explains, the weightiest first.
+
+
+def explain(model: Model, windows: Rows, words: np.ndarray) -> list[Theme]:
+    """One document as a few windows and their words (Fig. 1b), the largest first.
+
+    θ spreads a theme over neighbouring positions, so a window takes in those that overlap it.
+    """
+    torus, (positions, theta) = model.torus, theta_of(windows).row(0)
+    cells, leaders = torus.cells_of[positions], np.full(len(positions), -1)
+    for entry in np.argsort(-theta, kind="stable"):
+        if leaders[entry] < 0:
+            leaders[(leaders < 0) & (np.isin(cells, cells[entry]).mean(axis=1) > SAME_THEME)] = (
+                entry
+            )
+    if not len(positions):
+        return []
+    members = leaders[:, None] == np.arange(len(positions))
+    shares = theta @ members
+    h = model.grids[0].pi_of(words)[:, cells].mean(axis=2)
+    joint = (h * theta) @ members  # Eq. 10, for each word and leader.
+    order = np.argsort(-joint.max(axis=1) * model.idf[words], kind="stable")
+    owners = joint.argmax(axis=1)[order]
+    return [
+        Theme(int(positions[leader]), float(shares[leader]), words[order][owners == leader])
+        for leader in np.argsort(-shares, kind="stable")[:MOST_EXPLAINED]
+        if (owners == leader).any()
+    ]
+
+
+def _side_by_side(blocks: list[Rows]) -> Rows:
+    if len(blocks) == 1:
+        return blocks[0]
+    indptr, width = offsets(np.sum([block.lengths for block in blocks], axis=0)), blocks[0].width
+    indices, data = np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.float32)
+    starts = indptr[:-1]
+    for number, block in enumerate(blocks):
+        places = (starts - block.indptr[:-1]).repeat(block.lengths) + np.arange(len(block.data))
+        indices[places], data[places] = block.indices + number * width, block.data
+        starts = starts + block.lengths
+    return Rows(indptr, indices, data, width * len(blocks))

@@ -1,0 +1,126 @@
+"""What public functions accept: an object or its file, and for a corpus also a matrix."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ccgtool.counting.tokenizer import Tokenizer, count_batch
+from ccgtool.data.archive import MADE_BY, checked_rows, require_kind
+from ccgtool.data.corpus import Corpus
+from ccgtool.data.documents import Documents
+from ccgtool.data.embedding import Embedding
+from ccgtool.data.files import KIND_OF, Shards, Stored, as_shards, load, load_shards
+from ccgtool.data.model import Model
+from ccgtool.data.streams import Source
+from ccgtool.data.vocabulary import Vocabulary
+from ccgtool.errors import CcgError, UsageError
+from ccgtool.readers.memory import as_cells, table_in_memory
+from ccgtool.readers.tables import Table
+from ccgtool.reporting import examples
+
+Texts = Any  # A list of strings, a data frame, or a dict of columns.
+ModelLike = Model | Source
+CorpusLike = Any  # A Corpus, its file, a folder of shards, or a matrix of counts.
+Given = Any  # A CorpusLike, or an Embedding or a Gram or its file.
+
+
+def opened(given: Given, *kinds: str) -> Any:
+    """A Model or a Gram; or a corpus or an embedding as Shards, which a folder does not load."""
+    kinds = kinds or tuple(MADE_BY)
+    if isinstance(given, str | PathLike):
+        given = load_shards(given, kinds) if Path(given).is_dir() else load(given, kinds)
+    elif not isinstance(given, Stored | Shards) and "corpus" in kinds:
+        given = from_counts(given)
+    if isinstance(given, Corpus | Embedding):
+        given = as_shards(given)
+    kind = given.kind if isinstance(given, Shards) else KIND_OF.get(type(given))
+    require_kind(getattr(given, "name", "The input"), kind or type(given).__name__, kinds)
+    return given
+
+
+def whole_of(given: Given, *kinds: str) -> Any:
+    """As `opened`, with shards stacked in memory."""
+    found = opened(given, *kinds)
+    return found.whole() if isinstance(found, Shards) else found
+
+
+def listed(given: Given | Sequence[Given]) -> list[Given]:
+    """One input, or lists of them, as one list. Any other list is one input, such as a matrix."""
+    if not isinstance(given, list | tuple):
+        return [given]
+    inputs = [each for part in given for each in listed(part)]
+    is_input = (isinstance(each, Stored | Shards | str | PathLike) for each in inputs)
+    return inputs if all(is_input) or any(np.ndim(each) == 2 for each in inputs) else [given]
+
+
+def model_of(given: ModelLike) -> Model:
+    return opened(given, "model")
+
+
+def corpus_of(given: CorpusLike, model: Model | None = None) -> Shards[Corpus]:
+    """With a model, each shard comes in the model's columns."""
+    shards = opened(given, "corpus")
+    return (
+        shards
+        if model is None
+        else shards.mapped(partial(_in_words_of, model.vocabulary, model.name))
+    )
+
+
+def _in_words_of(vocabulary: Vocabulary, owner: str, corpus: Corpus) -> Corpus:
+    return corpus.matched_to(vocabulary, owner)
+
+
+def vocabulary_of(given: ModelLike | CorpusLike) -> Vocabulary:
+    """The words of a model, or of a corpus, whose shards all have the same."""
+    if isinstance(given, Vocabulary):
+        return given
+    found = opened(given, "model", "corpus")
+    return (found if isinstance(found, Model) else found[0]).vocabulary
+
+
+def from_counts(
+    matrix: Any, words: Iterable[str] | None = None, labels: Iterable[Any] | None = None
+) -> Corpus:
+    """A corpus from a SciPy matrix or an array of shape (documents, words)."""
+    counts = checked_rows(matrix, "The matrix")
+    names = None if words is None else as_cells(words)
+    classes = None if labels is None else as_cells(labels)
+    for noun, given, needed in ("words", names, counts.width), ("labels", classes, len(counts)):
+        if given is not None and len(given) != needed:
+            raise CcgError(f"The matrix needs {needed:,} {noun}, and {len(given):,} were given.")
+    if names and len(set(names)) < len(names):
+        raise CcgError("Two columns of the matrix have the same word. Add them, or rename one.")
+    return Corpus(counts, Vocabulary(counts.width, names), Documents.numbered(len(counts), classes))
+
+
+def sources_of(given: Source | Sequence[Source] | Texts) -> list[Source | Table]:
+    """What `vectorize` reads: files, or one table. Strings in a list are texts, never paths."""
+    if isinstance(given, str | PathLike):
+        return [given]
+    if isinstance(given, Iterator):
+        given = list(given)
+    if isinstance(given, list | tuple) and given:
+        if all(isinstance(each, PathLike) for each in given):
+            return list(given)
+        if all(isinstance(each, str) and "." in each and os.path.isfile(each) for each in given):
+            raise UsageError(
+                f"{examples(given)} could be texts or files. "
+                "Give files as Path objects, or texts as {'text': [...]}."
+            )
+    return [table_in_memory(given)]
+
+
+def counted_like(texts: Sequence[str], vocabulary: Vocabulary) -> Corpus:
+    """Texts over the words of a model or a corpus, numbered from 1."""
+    uncounted = Corpus.uncounted(
+        {"text": list(texts)}, ["text"], Documents.numbered(len(texts)), "the text"
+    )
+    return count_batch(uncounted, Tokenizer.of(vocabulary), keep_markup=True)[0].matched_to(
+        vocabulary
+    )

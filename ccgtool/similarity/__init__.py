@@ -1,0 +1,1 @@
+"""Comparing documents: their features, each one's nearest others, and the graph of those."""

@@ -1,0 +1,183 @@
+"""A corpus as `fit` sees it: weighted, counted, sampled, and streamed in chunks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ccgtool.data.corpus import Corpus, weigh
+from ccgtool.data.files import Shards
+from ccgtool.data.rows import Rows
+from ccgtool.data.vocabulary import Vocabulary
+from ccgtool.errors import CcgError
+from ccgtool.grid.batches import chunks, in_range, row_hashes, scrambled, tally, wanted_rows
+from ccgtool.machine import Runner, in_parallel
+from ccgtool.tasks.fit.settings import FitSettings
+
+SAMPLE_ENTRIES = 4_000_000
+MOST_REPEATS = 50  # In one document, a word counts at most this often towards its share of π.
+
+
+class _Survey(NamedTuple):
+    """One value for each document."""
+
+    hashes: np.ndarray
+    text_hashes: np.ndarray
+    entries: np.ndarray
+    totals: np.ndarray
+
+
+def _fair_weights(hashes: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Keeps repeated and enormous documents from taking over the grid.
+
+    n identical documents count as 1 + log n, and none counts as more than ten long ones.
+    """
+    _, firsts, group, repeats = np.unique(
+        hashes, return_index=True, return_inverse=True, return_counts=True
+    )
+    distinct = np.sort(lengths[firsts][lengths[firsts] > 0])
+    longest = 10 * distinct[(len(distinct) - 1) * 9 // 10]
+    return ((1 + np.log(repeats)) / repeats)[group] * longest / np.maximum(lengths, longest)
+
+
+@dataclass(frozen=True, eq=False)
+class _Shard:
+    """A shard or a whole corpus. A file is read anew each time, so it takes no memory between."""
+
+    source: Shards[Corpus]  # Of one part.
+    number: int
+    weighting: str
+    vocabulary: Vocabulary | None  # What to match it to, if that is not its own.
+    weights: np.ndarray  # One for each document; 0 leaves it out.
+    cached: Rows | None = None
+
+    def raw(self) -> Rows:
+        """The counts of the documents that take part."""
+        corpus = self.source[0]
+        counts = in_range(
+            (corpus.matched_to(self.vocabulary) if self.vocabulary else corpus).counts
+        )
+        if self.weights.all():
+            return counts
+        return wanted_rows(counts, np.flatnonzero(self.weights), np.ones(counts.width, bool))
+
+    def weighted(self, raw: Rows) -> Rows:
+        return weigh(raw, self.weighting).scaled(self.weights[self.weights > 0])
+
+    def undamped(self, raw: Rows) -> Rows:
+        capped = (
+            raw.with_data(np.minimum(raw.data, MOST_REPEATS)) if self.weighting == "log" else raw
+        )
+        return capped.scaled(self.weights[self.weights > 0])
+
+
+def _on_chunks(function: Callable[[Rows, int], Any], part: _Shard) -> Iterator[Any]:
+    rows = part.cached or part.weighted(part.raw())
+    for number, span in enumerate(chunks(rows), start=1000 * part.number):
+        yield function(rows.take(span), number)
+
+
+def _on_all_chunks(function: Callable[[Rows, int], Any], part: _Shard) -> list[Any]:
+    return list(_on_chunks(function, part))
+
+
+class TrainingSet:
+    """The `Source` that a grid learns from, and the facts about it that a model keeps."""
+
+    def __init__(
+        self,
+        shards: Shards[Corpus],
+        settings: FitSettings,
+        known: Vocabulary | None = None,
+        runner: Runner = map,
+    ) -> None:
+        """`known` words keep their columns, and new ones follow them."""
+        self._runner = runner
+        rng = np.random.default_rng(settings.seed)
+        surveys, own_sizes = self._survey(shards, known)
+        survey = _Survey(*map(np.concatenate, zip(*surveys, strict=True)))
+        # Identical documents are held out together, or they would not be held out at all.
+        draws = scrambled(survey.hashes + rng.integers(1 << 63, dtype=np.uint64)) / 2.0**64
+        self.kept = (draws >= settings.holdout) & (survey.entries > 0)  # For each document.
+        self.n_documents = int(self.kept.sum())
+        self.n_entries = int(survey.entries[self.kept].sum())
+        self.n_with_words = int(np.count_nonzero(survey.entries))  # Held out or not.
+        if not self.n_documents:
+            cause = "is left after `--holdout`" if survey.entries.any() else "has a word in it"
+            raise CcgError(
+                f"No document of {shards.name} {cause}, so there is nothing to fit. "
+                "Check it with `ccg info`."
+            )
+        self.row_hashes = np.unique(
+            np.concatenate([survey.hashes[self.kept], survey.text_hashes[self.kept]]),
+            return_counts=True,
+        )[0]
+        weights = self.kept.astype(np.float32)
+        if not settings.exact:
+            weights *= _fair_weights(
+                survey.hashes, survey.entries if settings.weighting == "log" else survey.totals
+            )
+            # Fractions, such as TF-IDF values, are scaled up to the counts that the defaults suit.
+            weights *= max(survey.entries.sum() / survey.totals.sum(dtype=np.float64), 1)
+        by_part = np.split(weights, np.cumsum([len(part.hashes) for part in surveys])[:-1])
+        parts = zip(shards.mapped(Corpus.without_columns).singly(), own_sizes, by_part, strict=True)
+        self._parts = [
+            _Shard(
+                source,
+                number,
+                str(settings.weighting),
+                None if size == self.vocabulary.size else self.vocabulary,
+                own,
+            )
+            for number, (source, size, own) in enumerate(parts)
+            if own.any()
+        ]
+        self._count_and_sample(rng)
+
+    def _survey(
+        self, shards: Shards[Corpus], known: Vocabulary | None
+    ) -> tuple[list[_Survey], list[int | None]]:
+        """Settles the vocabulary. Also gives each part's width, if its columns need no matching."""
+        vocabulary, surveys, sizes = known, [], []
+        for corpus in shards:
+            vocabulary = vocabulary.extended(corpus.vocabulary) if vocabulary else corpus.vocabulary
+            counts = corpus.matched_to(vocabulary).counts
+            hashes = row_hashes(counts, vocabulary)
+            of_texts = hashes if corpus.text_hashes is None else corpus.text_hashes
+            surveys.append(_Survey(hashes, of_texts, counts.lengths, in_range(counts).row_sums()))
+            sizes.append(counts.width if counts is corpus.counts else None)
+            self.vocabulary = vocabulary
+        return surveys, sizes
+
+    def _count_and_sample(self, rng: np.random.Generator) -> None:
+        self.frequencies = np.zeros(self.vocabulary.size, np.int64)
+        self.mass, self.raw_mass = np.zeros((2, self.vocabulary.size))
+        samples, share = [], SAMPLE_ENTRIES / self.n_entries
+        for part in self._parts:
+            (rows, frequencies, mass), (_, _, raw_mass) = in_parallel(
+                partial(_tallied, part.raw()), [part.weighted, part.undamped]
+            )
+            self.frequencies += frequencies
+            self.mass += mass
+            self.raw_mass += raw_mass
+            if len(self._parts) == 1:
+                self._parts = [replace(part, cached=rows)]
+            elif share < 1:
+                rows = rows.take(rng.permutation(len(rows))[: int(np.ceil(share * len(rows)))])
+            samples.append(rows)
+        self.sample = Rows.stack(samples)
+
+    def map_chunks(self, function: Callable[[Rows, int], Any]) -> Iterator[Any]:
+        if len(self._parts) == 1:
+            return _on_chunks(function, self._parts[0])
+        return chain.from_iterable(self._runner(partial(_on_all_chunks, function), self._parts))
+
+
+def _tallied(raw: Rows, weight: Callable[[Rows], Rows]) -> tuple[Rows, np.ndarray, np.ndarray]:
+    rows = weight(raw)
+    return rows, *tally(rows)

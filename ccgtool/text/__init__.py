@@ -1,1 +1,0 @@
-"""From files that people have to word counts."""

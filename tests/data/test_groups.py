@@ -1,0 +1,94 @@
+from datetime import date, timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ccgtool.data.groups import group
+
+DAYS = [date(2023, 1, 5) + timedelta(9 * step) for step in range(40)]
+
+
+def named(cells):
+    groups = group(cells)
+    return [groups.names[index] for index in groups.of_document]
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        "%Y/%m/%d",
+        "%d/%m/%Y",
+        "%m/%d/%y",
+        "%d.%m.%Y",
+        "%d-%b-%y",
+        "%B %d, %Y",
+        "%Y-%m-%dT23:30:00+02:00",
+        "%Y-%m-%d 08:15:00.25",
+        "%m/%d/%Y 9:05 PM",
+        "%a, %d %b %Y 10:00:00 -0500 (EST)",
+        "%a %b %d 10:00:00 UTC %Y",
+        "%Y年%m月%d日",
+        "%Y%m%d",
+        "%Y-%m",
+        "%b %Y",
+    ],
+)
+def test_every_spelling_of_a_date_gives_the_same_periods(spelling):
+    assert named([day.strftime(spelling) for day in DAYS]) == [f"{day:%Y-%m}" for day in DAYS]
+
+
+def test_periods_suit_the_span():
+    def periods(step):
+        return group([str(date(2020, 1, 6) + timedelta(step * i)) for i in range(10)]).names
+
+    assert periods(1)[0] == "2020-01-06"
+    assert periods(5)[0] == "week of 2020-01-06"
+    assert periods(90)[0] == "2020 Q1"
+    assert periods(400)[0] == "2020"
+    assert group(["Mar 2024", "Feb 2024"]).names == ["2024-02", "2024-03"]
+
+
+def test_a_stray_date_does_not_coarsen_the_periods():
+    assert set(named(["1970-01-01", *map(str, DAYS * 10)])) >= {"2023-01", "2023-12"}
+
+
+def test_dates_that_could_be_read_two_ways_are_kept_as_typed_with_the_reason(notes):
+    groups = group(["01/02/2024", "01/03/2024", "01/04/2024"])
+    assert groups.kind == "categories"
+    assert "day first or month first" in notes.text
+
+
+@pytest.mark.parametrize(
+    "spell", [str, "${:,}".format, lambda n: f"{n:,},00".replace(",", ".", n > 999)]
+)
+def test_numbers_fall_into_round_ranges(spell):
+    groups = group([spell(number) for number in range(0, 6000, 7)])
+    assert groups.names == [
+        "under 1000",
+        *(f"{n}000 to {n}999" for n in range(1, 5)),
+        "5000 or more",
+    ]
+
+
+def test_few_numbers_keep_their_values_in_order():
+    assert group(["10", "2", "2.0", "", "1"]).names == ["1", "2", "10", "(blank)"]
+
+
+def test_categories_ignore_case_and_codes_are_not_numbers():
+    assert named(["North", "north ", "North", "South"]) == ["North"] * 3 + ["South"]
+    assert group(["007", "012", "A1", "May"]).kind == "categories"
+
+
+@given(st.lists(st.floats(-1e12, 1e12, width=64) | st.integers(-5, 99), min_size=1, max_size=80))
+def test_ranges_keep_the_order_of_any_numbers(numbers):
+    groups = group([f"{number:.4f}" for number in sorted(numbers)])
+    assert groups.kind == "numbers"
+    assert groups.of_document.tolist() == sorted(groups.of_document)
+
+
+@given(st.lists(st.text() | st.from_regex(r"[\d./: -]{1,12}", fullmatch=True), max_size=30))
+def test_any_cells_each_get_one_group(cells):
+    groups = group(cells)
+    assert groups.sizes.sum() == len(cells)
+    assert groups.sizes.all()
