@@ -22,7 +22,7 @@ from ccgtool.machine import require_memory
 Arrays = dict[str, np.ndarray]
 Value = TypeVar("Value")
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 HEADER = "ccg"
 BARE_MATRIX = "matrix"
 MAX_DOCUMENTS, MAX_WORDS = 100_000_000, 20_000_000  # In one file.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import reprlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -25,6 +25,8 @@ class Vocabulary(Sequence[str]):
     stems: list[str] | None = None  # What each word is matched by, if the text was stemmed.
     tokenizer: dict[str, Any] = field(default_factory=dict)  # Settings, as JSON values.
     codebook: np.ndarray | None = None  # (words, features): the centres of visual words.
+    # How its documents were read, as JSON values, so that new ones can be read alike.
+    reading: dict[str, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return self.size
@@ -74,10 +76,11 @@ class Vocabulary(Sequence[str]):
             return self
         words = self.words + [other.words[column] for column in new]
         stems = self.stems and self.stems + [other.keys[column] for column in new]
-        return Vocabulary(len(words), words, stems, self.tokenizer, self.codebook)
+        return replace(self, size=len(words), words=words, stems=stems)
 
     def pack(self) -> Arrays:
         lists = {"words": self.words, "stems": self.stems, "tokenizer": self.tokenizer}
+        lists["reading"] = self.reading or None
         arrays = {key: pack_json(value) for key, value in lists.items() if value is not None}
         return arrays if self.codebook is None else {**arrays, "codebook": self.codebook}
 
@@ -94,6 +97,7 @@ class Vocabulary(Sequence[str]):
             archive.strings("stems", size) if "stems" in archive else None,
             tokenizer,
             codebook,
+            archive.json("reading", dict) if "reading" in archive else {},
         )
 
 
