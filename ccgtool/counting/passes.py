@@ -11,12 +11,12 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import compress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ccgtool.counting import stop_words
 from ccgtool.counting.codebook import count_descriptors
-from ccgtool.counting.markup import STRIPPERS
 from ccgtool.counting.pruning import Tally, Thresholds, is_word_or_phrase
 from ccgtool.counting.tokenizer import Forms, Tokenizer, check_stem_language, count_batch
 from ccgtool.data.corpus import Corpus, Coverage
@@ -24,6 +24,7 @@ from ccgtool.data.files import load_corpus, save, shard_name
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError, UsageError
 from ccgtool.machine import Runner, require_memory
+from ccgtool.readers.markup import STRIPPERS
 from ccgtool.readers.reader import Batch
 from ccgtool.reporting import counted, note
 
@@ -87,6 +88,7 @@ class Counting:
         self._tokens_read = 0.0  # Stop words aside.
         self._given: Vocabulary | None = None  # The columns of the inputs, if they are counts.
         self._holds: set[str] = set()
+        self._reading: dict[str, Any] = {}  # How the first input was read.
         self._id_hashes: list[np.ndarray] = []
 
     def in_memory(self, batches: Iterable[Batch]) -> Corpus:
@@ -137,6 +139,7 @@ class Counting:
     def _admit(self, batch: Batch) -> Batch:
         corpus, own = batch.corpus, batch.corpus.vocabulary
         self._holds.add(batch.holds)
+        self._reading = self._reading or own.reading
         if len(self._holds) > 1:
             raise UsageError(
                 f"{corpus.name} holds {batch.holds}, unlike the input before it. "
@@ -175,9 +178,10 @@ class Counting:
                 return
 
     def _choose_vocabulary(self) -> Vocabulary:
-        return self.like or (
+        vocabulary = self.like or (
             self._prune_given(self._given) if self._given else self._choose_words()
         )
+        return replace(vocabulary, reading=self._reading) if self._reading else vocabulary
 
     def _prune_given(self, given: Vocabulary) -> Vocabulary:
         """Counts were prepared by their maker, so only what is asked for is dropped."""

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from ccgtool.counting.markup import STRIPPERS
 from ccgtool.counting.stop_words import LANGUAGES
 from ccgtool.counting.words import Found, find_words, fold, split_words
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.rows import Rows
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError, UsageError
+from ccgtool.readers.markup import STRIPPERS
 from ccgtool.readers.tables import BATCH_CHARACTERS
 
 RULES = 1  # Raise it when `split_words` changes, so that old vocabularies are not misapplied.

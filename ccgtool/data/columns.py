@@ -8,10 +8,14 @@ from collections.abc import Collection
 from ccgtool.errors import CcgError
 from ccgtool.reporting import examples
 
+HEADING_JOINT = " | "  # Between the cells of a header of two rows, as in "Q2 | What went wrong?".
+_REPEAT = re.compile(r" \(\d+\)$")  # As readers/tables.py names a second column of one name.
+
 
 def label_key(label: str) -> str:
-    """A label without the accidents of typing: letter case, spacing and Unicode form."""
-    return " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+    """A label without the accidents of typing: case, spacing, Unicode form and a closing stop."""
+    key = " ".join(unicodedata.normalize("NFKC", label).casefold().split())
+    return key.rstrip(".,;。 ") or key
 
 
 def plain_name(name: str) -> str:
@@ -19,16 +23,26 @@ def plain_name(name: str) -> str:
     return re.sub("[ _]", "", label_key(name))
 
 
+def matching_columns(names: Collection[str], name: str) -> list[str]:
+    """The columns that answer to a name: by their whole heading, else by one of its rows."""
+    plain = plain_name(name)
+    found = [name] if name in names else [each for each in names if plain_name(each) == plain]
+    found = found or [each for each in names if plain in map(plain_name, each.split(HEADING_JOINT))]
+    return [each for each in names if each in found or _REPEAT.sub("", each) in found]
+
+
+def missing_column(names: Collection[str], name: str, owner: str) -> CcgError:
+    return CcgError(f"{owner} has no column {name!r}. Its columns are {examples(names, 30)}.")
+
+
 def find_column(names: Collection[str], name: str, owner: str, needed: bool = True) -> str | None:
-    matches = [each for each in names if plain_name(each) == plain_name(name)]
-    matches = [name] if name in matches else matches
+    matches = matching_columns(names, name)
+    if len(matches) > 1 and _REPEAT.search(matches[-1]):
+        raise CcgError(f"{owner} has two columns called {matches[0]!r}. Rename one of them.")
     if len(matches) > 1:
         raise CcgError(f"{owner} has the columns {examples(matches)}. Name one of them exactly.")
     if needed and not matches:
-        raise CcgError(f"{owner} has no column {name!r}. Its columns are {examples(names, 30)}.")
-    renamed = {f"{each} ({number})" for each in matches for number in range(len(names) + 2)}
-    if not renamed.isdisjoint(names):  # As readers/tables.py names a second column of one name.
-        raise CcgError(f"{owner} has two columns called {matches[0]!r}. Rename one of them.")
+        raise missing_column(names, name, owner)
     return matches[0] if matches else None
 
 

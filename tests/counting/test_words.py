@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ccgtool.counting.markup import strip_html, strip_mail
 from ccgtool.counting.words import find_words, split_words
+from ccgtool.readers.markup import strip_html, strip_mail
 
 
 @pytest.mark.parametrize(
