@@ -9,7 +9,7 @@ from typing import Any
 
 from ccgtool import __version__
 from ccgtool.errors import CcgError
-from ccgtool.machine import Runner, limit_threads, thread_count
+from ccgtool.machine import Runner, as_worker, thread_count
 
 PATIENCE = 5  # Seconds to wait for a scheduler, and again for its first worker.
 ATTEMPTS = 4
@@ -56,6 +56,10 @@ def connect(address: str | None) -> Iterator[Runner]:
                 "Check the address, or use `--cluster local`."
             ) from fault
         stack.enter_context(client)
+        # Dask's memory manager would drop the copies of the grid that each worker is sent.
+        if client.amm.running():
+            client.amm.stop()
+            stack.callback(client.amm.start)
         yield lambda function, items: _run(client, function, items)
 
 
@@ -76,7 +80,10 @@ class _Job:
 def _call(function: _Job, item: _Job, version: str) -> Any:
     if version != __version__:
         raise CcgError(f"A worker has ccgtool {__version__}, not {version}. Install one version.")
-    with limit_threads(1):  # Dask already runs one task on each of a worker's threads.
+    from distributed import get_worker
+
+    worker = get_worker()
+    with as_worker((worker.memory_manager.memory_limit or 0) // worker.state.nthreads):
         return function.content(item.content)
 
 

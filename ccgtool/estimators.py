@@ -15,8 +15,8 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from ccgtool.data.archive import checked_rows
 from ccgtool.data.corpus import Corpus
+from ccgtool.data.gate import checked_rows
 from ccgtool.data.model import Model
 from ccgtool.errors import CcgError, UsageError
 from ccgtool.grid.completion import Completion, held_out
@@ -77,7 +77,7 @@ class ComponentialCountingGrid(ClassNamePrefixFeaturesOutMixin, TransformerMixin
         ensemble: int | None = None,
         weighting: str | None = None,
         effort: str = "normal",
-        alpha: float | str = 1.0,
+        alpha: float | str | None = None,
         beta: float | None = None,
         exact: bool = False,
         steps: int | None = None,

@@ -1,31 +1,37 @@
 """What public functions accept: an object or its file, and for a corpus also a matrix."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from ccgtool.counting.tokenizer import Tokenizer, count_batch
-from ccgtool.data.archive import MADE_BY, checked_rows, require_kind
+from ccgtool.counting.passes import Counting, Wording
+from ccgtool.counting.rereading import in_words_of, with_new_words
+from ccgtool.data.archive import MADE_BY, require_kind
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.documents import Documents
 from ccgtool.data.embedding import Embedding
 from ccgtool.data.files import KIND_OF, Shards, Stored, as_shards, load, load_shards
+from ccgtool.data.gate import checked_rows
 from ccgtool.data.model import Model
-from ccgtool.data.streams import Source
+from ccgtool.data.streams import OpenFile, Source
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError, UsageError
+from ccgtool.machine import in_stream
+from ccgtool.readers.formats import binary_format
 from ccgtool.readers.memory import as_cells, table_in_memory
+from ccgtool.readers.reader import Reader, Reading
 from ccgtool.readers.tables import Table
 from ccgtool.reporting import examples
 
 Texts = Any  # A list of strings, a data frame, or a dict of columns.
 ModelLike = Model | Source
-CorpusLike = Any  # A Corpus, its file, a folder of shards, or a matrix of counts.
+CorpusLike = Any  # A Corpus, its file, a folder of shards, or a matrix; beside a model, also Texts.
 Given = Any  # A CorpusLike, or an Embedding or a Gram or its file.
 
 
@@ -63,17 +69,54 @@ def model_of(given: ModelLike) -> Model:
 
 
 def corpus_of(given: CorpusLike, model: Model | None = None) -> Shards[Corpus]:
-    """With a model, each shard comes in the model's columns."""
-    shards = opened(given, "corpus")
-    return (
-        shards
-        if model is None
-        else shards.mapped(partial(_in_words_of, model.vocabulary, model.name))
+    """With a model, it may be any table or texts, and each shard comes in the model's columns."""
+    if model is None:
+        return opened(given, "corpus")
+    if is_uncounted(given):
+        return as_shards(_read_like(given, model.vocabulary, model.name))
+    return opened(given, "corpus").mapped(partial(in_words_of, model.vocabulary, model.name))
+
+
+def is_uncounted(given: Any) -> bool:
+    if isinstance(given, str | PathLike):
+        path = Path(given)
+        if path.is_dir():
+            return not any(path.glob("*.npz"))
+        if str(given) == "-" and hasattr(pipe := getattr(sys.stdin, "buffer", None), "peek"):
+            # The first bytes of an archive, of Matrix Market, or of gzip.
+            return not sys.stdin.isatty() and cast(Any, pipe).peek(2)[:2] not in (
+                b"",
+                b"PK",
+                b"%%",
+                b"\x1f\x8b",
+            )
+        if not path.is_file():
+            return False
+        with OpenFile(given) as file:
+            return path.suffix != ".npz" and binary_format(file) not in ("npz", "mtx")
+    if isinstance(given, list | tuple):
+        return any(isinstance(each, str) for each in given)
+    return isinstance(given, Mapping) or any(
+        kind.kind not in "fiub" for kind in np.atleast_1d(getattr(given, "dtypes", []))
     )
 
 
-def _in_words_of(vocabulary: Vocabulary, owner: str, corpus: Corpus) -> Corpus:
-    return corpus.matched_to(vocabulary, owner)
+def _read_like(given: Any, vocabulary: Vocabulary, owner: str) -> Corpus:
+    if vocabulary.words is None:
+        raise CcgError(f"{owner} has no words, so it cannot read texts. Give it counts.")
+    reader = Reader(sources_of(given), Reading(), vocabulary, vocabulary.codebook is not None)
+    return Counting(reader.name, Wording(), vocabulary, in_stream).in_memory(reader)
+
+
+def continuing(given: CorpusLike, model: Model) -> Shards[Corpus]:
+    """More documents for a model: read as its own were, and with their new words after its own."""
+    is_table = is_uncounted(given)
+    shards = corpus_of(given, model if is_table else None)
+    first = shards[0]
+    if not first.text_columns or "rules" not in model.vocabulary.tokenizer:
+        return shards
+    vocabulary = with_new_words(model.vocabulary, first, is_table)
+    return shards.mapped(partial(in_words_of, vocabulary, model.name))
 
 
 def vocabulary_of(given: ModelLike | CorpusLike) -> Vocabulary:
@@ -114,13 +157,3 @@ def sources_of(given: Source | Sequence[Source] | Texts) -> list[Source | Table]
                 "Give files as Path objects, or texts as {'text': [...]}."
             )
     return [table_in_memory(given)]
-
-
-def counted_like(texts: Sequence[str], vocabulary: Vocabulary) -> Corpus:
-    """Texts over the words of a model or a corpus, numbered from 1."""
-    uncounted = Corpus.uncounted(
-        {"text": list(texts)}, ["text"], Documents.numbered(len(texts)), "the text"
-    )
-    return count_batch(uncounted, Tokenizer.of(vocabulary), keep_markup=True)[0].matched_to(
-        vocabulary
-    )

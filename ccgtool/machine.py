@@ -4,12 +4,13 @@ Callers cut work into pieces that do not depend on the number of threads, and re
 order, so the thread count never changes an answer.
 """
 
+import ctypes
 import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
@@ -26,30 +27,33 @@ _thread_limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
 _BLAS_VARIABLES = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OMP_NUM_THREADS")
 _pinning = threading.Lock()
 _pins: list[Any] = []  # One for each open block; only the first holds what is to be restored.
+_memory_limit: ContextVar[int | None] = ContextVar("memory_limit", default=None)
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def thread_count() -> int:
     """How many threads the caller may use: its limit, else every core open to this process."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return _thread_limit.get() or cores or 1
+    return _thread_limit.get() or _cores()
+
+
+@cache
+def _cores() -> int:
+    from loky import cpu_count  # It respects affinity, and a container's quota.
+
+    return cpu_count()
 
 
 def start_with_one_blas_thread() -> None:
     """As `one_blas_thread` for a whole process, before NumPy loads. It also starts sooner."""
     os.environ.update(dict.fromkeys(_BLAS_VARIABLES, "1"))
+    _pins.append(None)
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """BLAS's own threads would fight ours for cores, and make results depend on their number."""
-    if all(os.environ.get(variable) == "1" for variable in _BLAS_VARIABLES):
-        yield
-        return
-    import numpy  # noqa: F401  Only a library that is loaded can be limited.
-    from threadpoolctl import threadpool_limits
-
     with _pinning:
-        _pins.append(None if _pins else threadpool_limits(1))
+        _pins.append(None if _pins else _pin_blas())
     try:
         yield
     finally:
@@ -72,18 +76,16 @@ def limit_threads(count: int | None) -> Iterator[None]:
 
 
 @cache
-def _pool(count: int) -> ThreadPoolExecutor:
+def _pool(count: int, process: int) -> ThreadPoolExecutor:
+    """One for each `process`, since a forked child has none of its parent's threads."""
     # A limit of one inside the workers makes nested calls run in place instead of deadlocking.
     return ThreadPoolExecutor(count, "ccg", initializer=_thread_limit.set, initargs=(1,))
-
-
-os.register_at_fork(after_in_child=_pool.cache_clear)  # A forked child has none of the threads.
 
 
 def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """`function` of each item, in order. It only pays if the function releases the GIL."""
     count = thread_count()
-    return list((map if count == 1 else _pool(count).map)(function, items))
+    return list((map if count == 1 else _pool(count, os.getpid()).map)(function, items))
 
 
 def in_stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
@@ -94,7 +96,7 @@ def in_stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iter
     running: deque[Future[Result]] = deque()
     try:
         for item in items:
-            running.append(_pool(count).submit(function, item))
+            running.append(_pool(count, os.getpid()).submit(function, item))
             if len(running) > count + 1:
                 yield running.popleft().result()
         while running:
@@ -106,24 +108,35 @@ def in_stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iter
 
 def keep_freed_memory() -> None:
     """Have glibc reuse large blocks. Paging in fresh ones at every step is a tenth of a fit."""
-    import ctypes
-
-    if set_option := getattr(ctypes.CDLL(None), "mallopt", None):
-        trim_threshold, mmap_threshold = -1, -3
+    trim_threshold, mmap_threshold = -1, -3
+    with suppress(OSError, TypeError, AttributeError):  # Other systems have no such option.
+        set_option = ctypes.CDLL(None).mallopt
         set_option(trim_threshold, 256 << 20)
         set_option(mmap_threshold, 32 << 20)
 
 
 def memory_bytes() -> int:
-    """The least of physical memory, the container's limit and the process's limit."""
-    import resource
+    """The least of the machine's memory, and the limits of the container, process and worker."""
+    import psutil
 
-    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
-    limits.append(resource.getrlimit(resource.RLIMIT_AS)[0])
-    container = Path("/sys/fs/cgroup/memory.max")
-    if container.exists() and (text := container.read_text().strip()).isdigit():
-        limits.append(int(text))
+    limits = [psutil.virtual_memory().total, _memory_limit.get() or 0]
+    if hasattr(psutil, "RLIMIT_AS"):
+        limits.append(psutil.Process().rlimit(psutil.RLIMIT_AS)[0])
+    for path in _CONTAINER_LIMITS:
+        with suppress(OSError, ValueError):
+            limits.append(int(Path(path).read_bytes()))
     return min(limit for limit in limits if limit > 0)
+
+
+@contextmanager
+def as_worker(memory: int | None) -> Iterator[None]:
+    """One of many tasks that a cluster runs side by side, with its share of the memory."""
+    token = _memory_limit.set(memory)
+    try:
+        with limit_threads(1):
+            yield
+    finally:
+        _memory_limit.reset(token)
 
 
 def require_memory(needed: float, job: str, remedy: str) -> None:
@@ -133,3 +146,10 @@ def require_memory(needed: float, job: str, remedy: str) -> None:
             f"{job} needs about {needed / 1e9:,.1f} GB of memory, and there is "
             f"{available / 1e9:,.1f} GB in all. {remedy}"
         )
+
+
+def _pin_blas() -> Any:
+    import numpy  # noqa: F401  Only a library that is loaded can be limited.
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1)

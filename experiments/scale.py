@@ -12,7 +12,8 @@ from judging import QUALITY, Split, judge, split
 from measuring import ccg, print_table, run_sections, timed, workspace
 
 from ccgtool.cluster import connect
-from ccgtool.data.files import load_corpus, load_shards, save, shard_name
+from ccgtool.data.files import load_corpus, load_shards, save
+from ccgtool.data.shard_folders import shard_name
 from ccgtool.tasks.fit import fit
 
 WORK = workspace("scale")

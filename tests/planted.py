@@ -69,5 +69,5 @@ def write_rows(path, rows):
 
 
 def read_rows(path):
-    with open(path, newline="", encoding="utf-8") as stream:
+    with open(path, newline="", encoding="utf-8-sig") as stream:
         return list(csv.DictReader(stream))

@@ -9,6 +9,7 @@ import numpy as np
 
 from ccgtool.atlas.layout import name_places
 from ccgtool.atlas.palette import CATEGORIES, GREY, group_colours
+from ccgtool.atlas.privacy import impersonal_groups
 from ccgtool.counting.tokenizer import Tokenizer
 from ccgtool.counting.words import find_words
 from ccgtool.data.corpus import Corpus
@@ -66,7 +67,10 @@ def contents_of(
     cells = {name: [cell for part in parts for cell in part.column(name)] for name in asked}
     if whole is not None and any(labels := whole.documents.labels):
         cells = {_source_column(whole, labels, "label"): labels} | cells
-    groups = {name: group(values) for name, values in cells.items()}
+    groups = {
+        name: group(values) if text else impersonal_groups(first, name, values)
+        for name, values in cells.items()
+    }
 
     topics = find_topics(model, parts, count)
     levels, units = word_levels(model, slice(None))

@@ -1,19 +1,21 @@
 """The map as a still figure: its topics, a keyword (Fig. 1a) or documents' windows (Fig. 1b)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ccgtool.atlas.drawing import Drawing
 from ccgtool.atlas.layout import name_places, require_flat, rows_of_ids
 from ccgtool.atlas.palette import group_colours, island_colour
+from ccgtool.atlas.privacy import impersonal_groups, without_private_words
 from ccgtool.data.corpus import Corpus
-from ccgtool.data.destination import writing
+from ccgtool.data.destination import ending_of, writing
 from ccgtool.data.model import Model
 from ccgtool.data.snippets import fetch
 from ccgtool.data.streams import Source
 from ccgtool.data.torus import coordinates, squared_distances
+from ccgtool.errors import UsageError
 from ccgtool.grid.placing import explain, main_windows, theta_of
 from ccgtool.inputs import CorpusLike, ModelLike, corpus_of, model_of
 from ccgtool.keywords import public
@@ -31,7 +33,7 @@ class Figure:
     n_words: int
 
     def save(self, path: Source) -> None:
-        with writing(path) as stream:
+        with writing(path, ending_of(path, [".svg"])) as stream:
             stream.write(self.svg.encode())
 
     def _repr_svg_(self) -> str:
@@ -44,6 +46,7 @@ def make_figure(
     corpus: CorpusLike,
     *,
     color: str | None = None,
+    no_text: bool = False,
     count: int | None = None,
     search: str | None = None,
     document: str | Sequence[str] = (),
@@ -52,6 +55,9 @@ def make_figure(
     """Shade by a keyword, else by a column, else by topic. `document` has the ids to draw."""
     model = model_of(model)
     require_flat(model)
+    if no_text and document:
+        raise UsageError("A figure without documents cannot draw one. Drop one of the two options.")
+    model = without_private_words(model) if no_text else model
     corpus = corpus_of(corpus, model)
     rows = rows_of_ids(corpus, document)
     drawing = Drawing(model.torus.grid, title)
@@ -59,7 +65,13 @@ def make_figure(
     if found:
         _shade_islands(drawing, found)
     elif color is not None or not rows:
-        _shade_topics(drawing, model, find_topics(model, corpus, count, color))
+        topics = find_topics(model, corpus, count, color)
+        if no_text and color is not None:
+            cells = [cell for shard in corpus for cell in shard.column(color)]
+            topics = replace(
+                topics, groups=impersonal_groups(corpus[0], corpus[0].heading(color), cells)
+            )
+        _shade_topics(drawing, model, topics)
     if rows:
         _draw_windows(drawing, model, fetch(corpus, np.array(rows)))
     _write_words(drawing, model, found, faint=bool(rows))

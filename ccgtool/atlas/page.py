@@ -12,8 +12,9 @@ import numpy as np
 
 from ccgtool.atlas.contents import contents_of
 from ccgtool.atlas.layout import require_flat, rows_of_ids
+from ccgtool.atlas.privacy import without_private_words
 from ccgtool.data.archive import pack_json
-from ccgtool.data.destination import writing
+from ccgtool.data.destination import ending_of, writing
 from ccgtool.data.streams import Source
 from ccgtool.errors import UsageError
 from ccgtool.inputs import CorpusLike, ModelLike, corpus_of, model_of
@@ -32,7 +33,7 @@ class Map:
     n_topics: int
 
     def save(self, path: Source) -> None:
-        with writing(path) as stream:
+        with writing(path, ending_of(path, (".html", ".htm"))) as stream:
             stream.write(self.html.encode())
 
     def __repr__(self) -> str:
@@ -69,6 +70,7 @@ def make_map(
         raise UsageError("A map without documents cannot open on one. Drop one of the two options.")
     model = model_of(model)
     require_flat(model)
+    model = without_private_words(model) if no_text else model
     shards = corpus_of(corpus, model)
     if search is not None:
         find(model, shards, search)  # Refuse now what the page could not show.

@@ -1,6 +1,7 @@
 """Registers the commands, and turns errors and signals into messages and exit codes."""
 
 import inspect
+import io
 import os
 import re
 import signal
@@ -9,7 +10,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from functools import wraps
 from importlib import import_module
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, Any, NoReturn, cast
 
 import typer
 
@@ -120,10 +121,23 @@ def _terminate(number: int, _frame: object) -> NoReturn:
 def main() -> NoReturn:
     start_with_one_blas_thread()
     keep_freed_memory()
-    for number in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(number) == signal.SIG_DFL:
+    for number in signal.Signals:  # Each system has its own.
+        if (
+            number.name in ("SIGTERM", "SIGHUP", "SIGBREAK")
+            and signal.getsignal(number) == signal.SIG_DFL
+        ):
             signal.signal(number, _terminate)
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # `| head` ends us silently, as it does grep.
+        elif number.name == "SIGPIPE":  # `| head` ends us silently, as it does grep.
+            signal.signal(number, signal.SIG_DFL)
+    sys.stderr = sys.stderr or open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
+    # A closed output fails as any other that cannot be written, and only if it is used.
+    sys.stdout = sys.stdout or open(os.open(os.devnull, os.O_RDONLY), "w", encoding="utf-8")  # noqa: SIM115
+    for stream in sys.stdout, sys.stderr:
+        # Results are UTF-8 with LF in any pipe or file. A terminal shows what it can.
+        encoding = None if stream.isatty() else "utf-8"
+        cast(io.TextIOWrapper, stream).reconfigure(
+            encoding=encoding, errors="replace", newline="\n"
+        )
     code = run(sys.argv[1:])
     sys.stderr.flush()
     os._exit(code)  # Waits neither for busy threads after Ctrl-C nor for the interpreter's cleanup.

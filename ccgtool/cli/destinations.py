@@ -5,15 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from ccgtool.cli.output import at_terminal
-from ccgtool.data.destination import SHEET_ENDINGS, check_destination, ending_of
+from ccgtool.data.destination import check_destination, ending_of
+from ccgtool.data.ownership import SHEET_ENDINGS
 from ccgtool.errors import CcgError, UsageError
 from ccgtool.reporting import note
 
 
 def archive_destination(
-    output: str | None, inputs: Sequence[str | None], tag: str | Callable[[], str]
+    output: str | None, inputs: Sequence[str | None], kind: str, detail: Callable[[], str] = str
 ) -> str:
-    """-o, else standard output, else (at a terminal) INPUT.TAG.npz beside the first input."""
+    """-o, else standard output, else (at a terminal) INPUT.KIND.npz beside the first input."""
 
     _check_pipes(inputs)
     if output in (None, "-") and not at_terminal():
@@ -28,8 +29,8 @@ def archive_destination(
             raise UsageError("The input is a pipe, so the result has no name. Give one with `-o`.")
         source = source if source.stem not in ("", "..") else source.resolve()
         stem = Path(source.name.removesuffix(".gz")).stem
-        output = require_new(str(source.with_name(f"{stem}.{tag() if callable(tag) else tag}.npz")))
-    check_destination(output, inputs)
+        output = require_new(str(source.with_name(f"{stem}.{detail()}{kind}.npz")))
+    check_destination(output, kind, inputs)
     return output
 
 
@@ -41,13 +42,15 @@ def require_new(path: str) -> str:
 
 
 def check_report_destination(
-    output: str | None, inputs: Sequence[str | None], endings: Sequence[str] = SHEET_ENDINGS
+    output: str | None,
+    inputs: Sequence[str | None],
+    endings: Sequence[str] = SHEET_ENDINGS,
+    header: Sequence[str] = (),
 ) -> None:
     """Check a report's optional -o, whose ending names the format."""
     _check_pipes(inputs)
     if output is not None:
-        ending_of(output, endings)
-        check_destination(output, inputs)
+        check_destination(output, ending_of(output, endings), inputs, header)
 
 
 def _check_pipes(inputs: Sequence[str | None]) -> None:

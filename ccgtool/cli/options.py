@@ -12,6 +12,16 @@ ModelFile = Annotated[
 CorpusFile = Annotated[
     str, Argument(metavar="CORPUS", help="A corpus, a count matrix or a folder of shards.")
 ]
+CorpusOrTable = Annotated[
+    str,
+    Argument(
+        metavar="CORPUS",
+        help=(
+            "A corpus, a count matrix or a folder of shards; "
+            "or any table or folder of texts, which is read as the model's were."
+        ),
+    ),
+]
 ModelOption = Annotated[
     str | None, Option("--model", metavar="FILE", help="The model, for its words.")
 ]

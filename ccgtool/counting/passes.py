@@ -20,7 +20,8 @@ from ccgtool.counting.codebook import count_descriptors
 from ccgtool.counting.pruning import Tally, Thresholds, is_word_or_phrase
 from ccgtool.counting.tokenizer import Forms, Tokenizer, check_stem_language, count_batch
 from ccgtool.data.corpus import Corpus, Coverage
-from ccgtool.data.files import load_corpus, save, shard_name
+from ccgtool.data.files import load_corpus, save
+from ccgtool.data.shard_folders import shard_name
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError, UsageError
 from ccgtool.machine import Runner, require_memory

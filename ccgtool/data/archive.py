@@ -14,9 +14,10 @@ from typing import IO, Any, TypeVar
 import numpy as np
 import orjson
 
+from ccgtool.data.gate import check_amounts, check_shape, checked_rows, is_in_bounds
 from ccgtool.data.rows import Rows
 from ccgtool.data.torus import Torus
-from ccgtool.errors import CcgError, UsageError
+from ccgtool.errors import CcgError
 from ccgtool.machine import require_memory
 
 Arrays = dict[str, np.ndarray]
@@ -25,7 +26,6 @@ Value = TypeVar("Value")
 FORMAT_VERSION = 2
 HEADER = "ccg"
 BARE_MATRIX = "matrix"
-MAX_DOCUMENTS, MAX_WORDS = 100_000_000, 20_000_000  # In one file.
 MADE_BY = {"corpus": "vectorize", "model": "fit", "embedding": "embed", "kernel": "kernel"}
 
 _parsing = threading.Lock()  # NumPy parses headers with `ast`, which is not thread-safe.
@@ -84,7 +84,7 @@ def view_npy(content: bytes) -> np.ndarray:
 
 
 class Archive:
-    """An open .npz file. Arrays are read on request, so large unused ones cost nothing."""
+    """An open .npz file. Nothing that is read from it needs it to stay open."""
 
     def __init__(self, stream: IO[bytes], name: str) -> None:
         self.name, self._stream = name, stream
@@ -109,14 +109,11 @@ class Archive:
             )
         self.check(self.kind in (*MADE_BY, BARE_MATRIX) and version > 0, "its stamp is unknown")
 
-    def __del__(self) -> None:
-        self._stream.close()
-
     def __contains__(self, key: str) -> bool:
         return f"{key}.npy" in self._zip.NameToInfo
 
     def damaged(self, cause: str) -> CcgError:
-        return CcgError(f"{self.name} is damaged: {cause}. Make the file again.")
+        return _damaged(self.name, cause)
 
     def check(self, holds: object, cause: str) -> None:
         if not holds:
@@ -177,10 +174,7 @@ class Archive:
         return value
 
     def strings(self, key: str, length: int) -> list[str]:
-        values = self.json(key, list)
-        self.check(len(values) == length, f"it has {len(values):,} {key} for {length:,} entries")
-        self.check(set(map(type, values)) <= {str}, f"its {key} are not text")
-        return values
+        return unpack_strings(self.array(key, "u", (None,)), length, self.name, key)
 
     def rows(self, prefix: str = "") -> Rows:
         """A sparse matrix that is safe to hand to compiled loops."""
@@ -189,7 +183,7 @@ class Archive:
         indptr = self.array(f"{prefix}indptr", "iu", (height + 1,)).astype(np.int64)
         indices = self.array(f"{prefix}indices", "iu", (None,))
         data = self.amounts(f"{prefix}data", (len(indices),))
-        self.check(_is_in_bounds(indptr, indices, width), "its offsets or columns are inconsistent")
+        self.check(is_in_bounds(indptr, indices, width), "its offsets or columns are inconsistent")
         rows = Rows(indptr, indices.astype(np.int32, copy=False), data, width)
         rises = np.ones(len(indices) + 1, bool)
         np.greater(indices[1:], indices[:-1], out=rises[1:-1])
@@ -219,82 +213,22 @@ def require_kind(name: str, kind: str, kinds: Sequence[str]) -> None:
         )
 
 
-def checked_rows(matrix: Any, name: str) -> Rows:
-    """The gate for counts from outside: any SciPy matrix or 2-D array. Repeated entries add up.
-
-    SciPy trusts a matrix's indices, and ends the process if they are wrong.
-    """
-    from scipy.sparse import issparse
-
-    with np.errstate(over="ignore", invalid="ignore"):
-        try:
-            matrix = matrix if issparse(matrix) else np.asarray(matrix, np.float64)
-            if matrix.ndim != 2 or matrix.dtype.kind not in "fiub":
-                raise TypeError
-        except (TypeError, ValueError, OverflowError):
-            raise UsageError(
-                f"{name} is not rows and columns of numbers. For texts, use `ccg vectorize`."
-            ) from None
-        check_shape(matrix.shape[0], matrix.shape[1], name)
-        try:
-            matrix = _revalidated(matrix) if issparse(matrix) else matrix
-        except (ValueError, TypeError, IndexError) as fault:
-            raise CcgError(
-                f"{name} is damaged: its indices do not fit it. Make it again."
-            ) from fault
-        check_amounts(matrix.data if issparse(matrix) else matrix, name)
-        rows = Rows.of(matrix)
-    check_amounts(rows.data, name)
-    return rows
-
-
-def _revalidated(matrix: Any) -> Any:
-    """A new matrix whose indices are known to be sound, or a ValueError."""
-    from scipy import sparse
-
-    if matrix.format in ("csr", "csc", "bsr"):
-        tall, wide = matrix.blocksize if matrix.format == "bsr" else (1, 1)
-        runs, width = matrix.shape[0] // tall, matrix.shape[1] // wide
-        if matrix.format == "csc":
-            runs, width = width, runs
-        used = int(matrix.indptr[-1])
-        sound = _is_in_bounds(matrix.indptr, matrix.indices[:used], width)
-        if not (sound and len(matrix.indptr) == runs + 1 and used <= len(matrix.data)):
-            raise ValueError
-        parts = matrix.data[:used].astype(np.float32), matrix.indices[:used], matrix.indptr
-        return getattr(sparse, f"{matrix.format}_array")(parts, shape=matrix.shape)
-    if matrix.format == "lil":
-        if list(map(len, matrix.rows)) != list(map(len, matrix.data)):
-            raise ValueError
-        return _revalidated(matrix.tocsr())
-    if matrix.format == "dia":
-        matrix = sparse.dia_array((matrix.data, matrix.offsets), shape=matrix.shape)
-    entries = matrix.tocoo()
-    # This constructor checks the coordinates.
-    return sparse.coo_array((entries.data.astype(np.float32), entries.coords), shape=matrix.shape)
-
-
-def _is_in_bounds(indptr: np.ndarray, indices: np.ndarray, width: int) -> bool:
-    ascends = indptr[0] == 0 and indptr[-1] == len(indices) and (indptr[1:] >= indptr[:-1]).all()
-    return bool(ascends and (not len(indices) or (indices.min() >= 0 and indices.max() < width)))
-
-
-def check_shape(height: int, width: int, name: str) -> None:
-    """A few bytes can claim any shape, and each row and column costs memory even when empty."""
-    if not (0 <= height <= MAX_DOCUMENTS and 0 <= width <= MAX_WORDS):
-        raise CcgError(
-            f"{name} has {height:,} rows and {width:,} columns, and the limits are "
-            f"{MAX_DOCUMENTS:,} and {MAX_WORDS:,}. Check the file, or split it."
-        )
-    require_memory(100 * (height + width), f"Reading {name}", "Check the file, or split it.")
-
-
-def check_amounts(values: np.ndarray, name: str) -> None:
-    """Counts and weights are finite and not negative."""
-    if values.size and not (values.min() >= 0 and values.max() < np.inf):
-        cause = "negative" if np.isfinite(values).all() else "NaN or infinite"
-        raise CcgError(f"{name} holds {cause} values. Counts must be finite and at least zero.")
-
-
 def _a(kind: str) -> str:
     return f"an {kind}" if kind == "embedding" else f"a {kind}"
+
+
+def _damaged(name: str, cause: str) -> CcgError:
+    return CcgError(f"{name} is damaged: {cause}. Make the file again.")
+
+
+def unpack_strings(packed: np.ndarray, length: int, name: str, noun: str) -> list[str]:
+    """The list of `length` strings that `pack_json` was given."""
+    try:
+        values = orjson.loads(packed.tobytes())
+    except ValueError as fault:
+        raise _damaged(name, f"its {noun} cannot be read") from fault
+    if not (isinstance(values, list) and set(map(type, values)) <= {str}):
+        raise _damaged(name, f"its {noun} are not text")
+    if len(values) != length:
+        raise _damaged(name, f"it has {len(values):,} {noun} for {length:,} entries")
+    return values

@@ -8,24 +8,30 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, reduce
 from itertools import repeat
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
-from ccgtool.data.archive import Archive, check_shape, pack_json, pack_rows, write_archive
+from ccgtool.data.archive import Archive, pack_json, pack_rows, unpack_strings, write_archive
 from ccgtool.data.columns import find_column, plain_name
 from ccgtool.data.documents import Documents, Selection, pick
-from ccgtool.data.rows import Rows
+from ccgtool.data.gate import check_shape
+from ccgtool.data.rows import Rows, in_range, scrambled
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError
 from ccgtool.reporting import note
 
 
 class LazyColumns(Mapping[str, list[str]]):
-    """Columns that are fetched when first used, because most commands never need the texts."""
+    """Columns that are unpacked when first used, because most commands never need the texts."""
 
     def __init__(self, names: Iterable[str], fetch: Callable[[str], list[str]]) -> None:
-        self._names, self._fetch = dict.fromkeys(names), cache(fetch)
+        self._names = dict.fromkeys(names)
+        self._fetch = cache(fetch)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
 
     def __getitem__(self, name: str) -> list[str]:
         if name not in self:
@@ -44,6 +50,7 @@ class LazyColumns(Mapping[str, list[str]]):
 
 def weigh(counts: Rows, weighting: str) -> Rows:
     """'log' damps a count to 1 + log(count), leaving those below 1; 'raw' leaves all."""
+    counts = in_range(counts)
     if weighting == "raw":
         return counts
     damped = np.maximum(counts.data, 1)
@@ -100,6 +107,34 @@ class Corpus:
         """False for the documents that have no known word."""
         return self.counts.lengths > 0
 
+    @property
+    def identified(self) -> Documents:
+        """The documents with their fingerprints, whose basis is the text columns or the counts."""
+        if self.documents.fingerprints is not None:
+            return self.documents
+        if self.text_hashes is not None:
+            basis = "\n".join(["text", *map(plain_name, self.text_columns)])
+            return replace(self.documents, fingerprints=self.text_hashes, basis=basis)
+        basis = f"counts\n{self.counts.width}"
+        return replace(self.documents, fingerprints=self.fingerprints_on(basis), basis=basis)
+
+    def fingerprints_on(self, basis: str) -> np.ndarray | None:
+        """Those that the rows would have on a basis, such as another column, if they have it."""
+        kind, *names = basis.split("\n")
+        counts = self.counts
+        if kind == "counts" and names == [str(counts.width)]:
+            entries = counts.indices.astype(np.uint64) << np.uint64(32) | counts.data.view(
+                np.uint32
+            )
+            return counts.sum_entries(scrambled(entries))
+        heading_of = {plain_name(heading): heading for heading in self.columns}
+        if kind != "text" or not names or not heading_of.keys() >= set(names):
+            return None
+        texts = replace(self, text_columns=tuple(heading_of[name] for name in names)).texts or []
+        return np.array(
+            [xxh3_64_intdigest(text.encode(errors="replace")) for text in texts], np.uint64
+        )
+
     def heading(self, name: str) -> str:
         """A column's name as its table spells it. 'id' and 'label' always exist."""
         is_built_in = plain_name(name) in ("id", "label")
@@ -112,7 +147,7 @@ class Corpus:
 
     def without_columns(self) -> Corpus:
         """Small enough to send to another machine."""
-        return replace(self, columns={}, text_columns=())
+        return replace(self, documents=self.identified, columns={}, text_columns=())
 
     def __repr__(self) -> str:
         columns = f", with columns {reprlib.repr(list(self.columns))}" if self.columns else ""
@@ -156,7 +191,13 @@ class Corpus:
             targets = np.fromiter(map(vocabulary.column_of.get, own.keys, repeat(-1)), np.int32)
             counts = self.counts.move_columns(targets, vocabulary.size)
             lost = self.n_tokens - float(counts.data.sum(dtype=float))
-            return replace(self, counts=counts, vocabulary=vocabulary, unknown_tokens=lost)
+            return replace(
+                self,
+                counts=counts,
+                vocabulary=vocabulary,
+                documents=self.identified,
+                unknown_tokens=lost,
+            )
         return replace(self, vocabulary=vocabulary)
 
     @classmethod
@@ -181,7 +222,8 @@ class Corpus:
         )
 
     def write(self, stream: IO[bytes]) -> None:
-        arrays = {**pack_rows(self.counts), **self.vocabulary.pack(), **self.documents.pack()}
+        plain = replace(self.documents, fingerprints=None)  # They follow from the texts or counts.
+        arrays = {**pack_rows(self.counts), **self.vocabulary.pack(), **plain.pack()}
         if self.text_hashes is not None:
             arrays["text_hashes"] = self.text_hashes
         for index, cells in enumerate(self.columns.values()):
@@ -197,12 +239,15 @@ class Corpus:
         named = all(isinstance(name, str) for name in names + text_names)
         archive.check(named and set(text_names) <= set(names), "its columns are inconsistent")
         has_hashes = "text_hashes" in archive
+        packed = {
+            name: archive.array(f"column_{index}", "u", (None,)) for index, name in enumerate(names)
+        }
         return cls(
             counts,
             Vocabulary.read(archive, counts.width),
             Documents.read(archive, len(counts)),
             LazyColumns(
-                names, lambda name: archive.strings(f"column_{names.index(name)}", len(counts))
+                names, lambda name: unpack_strings(packed[name], len(counts), archive.name, "cells")
             ),
             tuple(text_names),
             archive.array("text_hashes", "u", (len(counts),)) if has_hashes else None,

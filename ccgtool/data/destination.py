@@ -1,6 +1,7 @@
 """Writing results so that a failure leaves the old file whole and no partial one."""
 
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -9,11 +10,14 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
+from ccgtool.data.ownership import ROW_ENDINGS, header_of, is_ours, stamp_of
 from ccgtool.data.streams import Source
 from ccgtool.errors import CcgError, UsageError
 
-ROW_ENDINGS = (".csv", ".tsv", ".jsonl")
-SHEET_ENDINGS = (*ROW_ENDINGS, ".npz")
+# An archive may have any ending but one that promises something else.
+_OTHER_ENDINGS = re.compile(
+    r"\.(c|t)sv|\.(jsonl?|ndjson|txt|md|xls.?|ods|parquet|html?|svg|png|pdf|docx?|mtx|npy|gz|zip|py)"
+)
 
 
 def ending_of(destination: Source, endings: Sequence[str]) -> str:
@@ -50,21 +54,52 @@ def _holds_only(folder: Path, pattern: str) -> bool:
     return all(path.is_file() and path.match(pattern) for path in folder.glob("[!.]*"))
 
 
-def check_destination(destination: Source, inputs: Iterable[Source | None] = ()) -> None:
-    """Refuse, before any long work, a file that cannot be written or that is one of the inputs."""
+def check_destination(
+    destination: Source, kind: str, inputs: Iterable[Source | None] = (), header: Sequence[str] = ()
+) -> None:
+    """Refuse, before any long work, a file that cannot be written or that is not ours to replace.
+
+    `kind` and `header` are as in `is_ours`.
+    """
     if is_stream(destination):
         return
     target = Path(destination).resolve()
     if target.is_dir():
         raise CcgError(f"{destination} is a folder. Name a file with `-o`.")
     if target.exists():
-        for source in filter(None, inputs):
-            if _is_read_from(source, target):
-                raise UsageError(f"{destination} is also an input. Name another file with `-o`.")
+        sources = list(filter(None, inputs))
+        if any(_is_read_from(source, target) for source in sources):
+            raise UsageError(f"{destination} is also an input. Name another file with `-o`.")
         if not os.access(target, os.W_OK):
             raise CcgError(f"{destination} is read-only. Name another file with `-o`.")
+        for source in sources if kind in ROW_ENDINGS else ():
+            refuse_if_source(destination, stamp_of(source).get("columns", []))
+    _check_kind(destination, kind, header)
     with _blaming(destination):
         tempfile.TemporaryFile(dir=target.parent).close()
+
+
+def refuse_if_source(destination: Source, columns: Sequence[str]) -> None:
+    """A sheet that we wrote is the user's once a corpus, with these columns, is made from it."""
+    path = Path(destination)
+    if columns and path.is_file() and header_of(path, path.suffix.lower()) == list(columns):
+        raise UsageError(
+            f"{destination} is the table that the corpus came from. Name another file with `-o`."
+        )
+
+
+def _check_kind(destination: Source, kind: str, header: Sequence[str]) -> None:
+    path = Path(destination)
+    is_archive = not kind.startswith(".")
+    if is_archive and _OTHER_ENDINGS.fullmatch(path.suffix.lower()):
+        raise UsageError(
+            f"The {kind} is an .npz archive, so it cannot be called {destination}. End it in .npz."
+        )
+    if path.exists() and not is_ours(path, kind, header):
+        raise CcgError(
+            f"{destination} exists, and is no {kind if is_archive else 'result'} that ccg wrote. "
+            "Name another file with `-o`, or delete it first."
+        )
 
 
 @contextmanager
@@ -81,8 +116,13 @@ def _blaming(destination: Source) -> Iterator[None]:
 
 
 @contextmanager
-def writing(destination: Source) -> Iterator[IO[bytes]]:
-    """A seekable stream whose content reaches the destination only if the block succeeds."""
+def writing(
+    destination: Source, kind: str | None, header: Sequence[str] = ()
+) -> Iterator[IO[bytes]]:
+    """A seekable stream whose content reaches the destination only if the block succeeds.
+
+    It replaces only a file of `kind`, or with None any file.
+    """
     with _blaming(destination), ExitStack() as stack:
         if is_stream(destination):
             spool = stack.enter_context(tempfile.SpooledTemporaryFile(1 << 28))
@@ -93,6 +133,8 @@ def writing(destination: Source) -> Iterator[IO[bytes]]:
             shutil.copyfileobj(spool, out, 1 << 20)
             out.flush()
             return
+        if kind:
+            _check_kind(destination, kind, header)
         target = Path(destination).resolve()
         partial = target.with_name(f".{target.name[:100]}.{os.urandom(4).hex()}.partial")
         stack.callback(partial.unlink, missing_ok=True)

@@ -42,6 +42,10 @@ class Embedding:
         """False for the documents that have no known word."""
         return self.theta.lengths > 0
 
+    @property
+    def identified(self) -> Documents:
+        return self.documents
+
     def theta_of(self, grid: int) -> Rows:
         """(documents, positions): θ on one grid."""
         return self.theta.columns(grid * self.torus.size, (grid + 1) * self.torus.size)

@@ -14,8 +14,9 @@ from ccgtool.data.embedding import Embedding
 from ccgtool.data.gram import Gram
 from ccgtool.data.matrix_market import read_matrix_market, starts_matrix_market
 from ccgtool.data.model import Model
+from ccgtool.data.shard_folders import check_whole
 from ccgtool.data.streams import OpenFile, Source, open_source, source_name
-from ccgtool.errors import CcgError
+from ccgtool.errors import CcgError, UsageError
 from ccgtool.machine import require_memory
 
 Stored = Corpus | Model | Embedding | Gram
@@ -37,15 +38,12 @@ _READERS: dict[str, Callable[[Archive], Stored]] = {
 }
 
 
-def shard_name(index: int) -> str:
-    return f"shard-{index:06d}.npz"
-
-
 def shard_paths(folder: Source) -> list[Path]:
     """The files of a folder of shards, in order."""
     paths = sorted(path for path in Path(folder).glob("*.npz") if not path.name.startswith("."))
     if not paths:
         raise CcgError(f"{folder} holds no .npz shards. To read text, start with `ccg vectorize`.")
+    check_whole(folder, paths)
     return paths
 
 
@@ -58,15 +56,14 @@ def load(source: Source, kinds: Sequence[str] = tuple(MADE_BY)) -> Any:
 
 
 def read_stream(stream: IO[bytes], name: str, kinds: Sequence[str]) -> Any:
-    """As `load`, from a seekable stream, which the result then owns."""
-    opened = OpenFile(name, file=stream)
-    if "corpus" in kinds and starts_matrix_market(opened.head()):
-        with stream:
+    """As `load`, from a seekable stream, which it closes."""
+    with OpenFile(name, file=stream) as opened:
+        if "corpus" in kinds and starts_matrix_market(opened.head()):
             return Corpus.of(read_matrix_market(opened.content(), name), name)
-    stream.seek(0)
-    archive = Archive(stream, name)
-    archive.expect(*kinds, *([BARE_MATRIX] if "corpus" in kinds else []))
-    return _READERS[archive.kind](archive)
+        stream.seek(0)
+        archive = Archive(stream, name)
+        archive.expect(*kinds, *([BARE_MATRIX] if "corpus" in kinds else []))
+        return _READERS[archive.kind](archive)
 
 
 def load_corpus(source: Source) -> Corpus:
@@ -74,8 +71,12 @@ def load_corpus(source: Source) -> Corpus:
 
 
 def save(stored: Stored, destination: Source) -> None:
-    """Write one of the four kinds of file; '-' is standard output."""
-    with writing(destination) as stream:
+    """Write a corpus, a model, an embedding or a kernel; '-' is standard output."""
+    if type(stored) not in KIND_OF:
+        raise UsageError(
+            f"A {type(stored).__name__} is not saved this way. Use its own save method."
+        )
+    with writing(destination, KIND_OF[type(stored)]) as stream:
         stored.write(stream)
 
 
@@ -121,7 +122,7 @@ class Shards(Generic[Shard]):
         return replace(type(parts[0]).stack(parts), name=self.name)
 
     def documents(self) -> Documents:
-        return Documents.stack([shard.documents for shard in self])
+        return Documents.stack([shard.identified for shard in self])
 
     def mapped(self, change: Callable[[Any], Any]) -> "Shards[Shard]":
         """Each part after `change`: at once if it is in memory, and else whenever it is read."""

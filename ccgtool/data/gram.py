@@ -27,6 +27,10 @@ class Gram:
         return f"<Gram of {len(self):,} x {len(self.columns):,} documents, {storage}>"
 
     @property
+    def identified(self) -> Documents:
+        return self.documents
+
+    @property
     def columns(self) -> Documents:
         return self.documents if self.against is None else self.against
 

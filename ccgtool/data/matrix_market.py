@@ -7,7 +7,7 @@ from typing import IO
 
 import numpy as np
 
-from ccgtool.data.archive import check_shape, checked_rows
+from ccgtool.data.gate import check_shape, checked_rows
 from ccgtool.data.rows import Rows
 from ccgtool.errors import CcgError
 
@@ -51,14 +51,14 @@ def read_matrix_market(content: bytes, name: str) -> Rows:
 
 
 def write_matrix_market(
-    stream: IO[bytes], parts: Iterable[Rows], shape: tuple[int, int], n_entries: int
+    stream: IO[bytes], parts: Iterable[Rows], shape: tuple[int, int], n_entries: int, comment: bytes
 ) -> None:
     """Write the rows of all parts as one matrix, holding one part at a time."""
     from scipy.io import mmwrite
     from scipy.sparse import coo_array
 
-    banner = "%%MatrixMarket matrix coordinate real general"
-    stream.write(f"{banner}\n{shape[0]} {shape[1]} {n_entries}\n".encode())
+    stream.write(b"%%MatrixMarket matrix coordinate real general\n" + comment + b"\n")
+    stream.write(f"{shape[0]} {shape[1]} {n_entries}\n".encode())
     first_row = 0
     for part in parts:
         whole = (part.data % 1 == 0).all() and part.data.max(initial=0) < 2**31

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import IO
 
@@ -78,6 +78,21 @@ class Model:
         """(*grid, words): the first grid's word distributions, dense."""
         by_word = self.grids[0].pi_of(np.arange(self.vocabulary.size))
         return by_word.T.reshape(*self.torus.grid, -1)
+
+    @property
+    def frequencies(self) -> np.ndarray:
+        """(words,): how many of its documents have each word, by solving the IDF's formula."""
+        return np.round((1 + self.n_documents) * np.exp(1.0 - self.idf.astype(float)) - 1).clip(0)
+
+    def keeping(self, words: np.ndarray) -> Model:
+        """With only the words of a mask."""
+        grids = tuple(
+            Grid.of(grid.counts.take(words), grid.background[words], grid.alpha)
+            for grid in self.grids
+        )
+        return replace(
+            self, grids=grids, vocabulary=self.vocabulary.keeping(words), idf=self.idf[words]
+        )
 
     def write(self, stream: IO[bytes]) -> None:
         header = {

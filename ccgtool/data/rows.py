@@ -118,10 +118,10 @@ class Rows:
         return self.with_data(self.data * by_row.astype(np.float32).repeat(self.lengths))
 
     def take(self, rows: np.ndarray | slice) -> Rows:
-        """Rows by index, by mask, or by a slice without a step, which copies nothing."""
-        if isinstance(rows, slice):
+        """Rows by index, by mask, or by a slice, which without a step copies nothing."""
+        if isinstance(rows, slice) and rows.step in (None, 1):
             start, stop, _ = rows.indices(len(self))
-            indptr = self.indptr[start : stop + 1]
+            indptr = self.indptr[start : max(start, stop) + 1]
             span = slice(indptr[0], indptr[-1])
             return Rows(indptr - indptr[0], self.indices[span], self.data[span], self.width)
         starts = self.indptr[:-1][rows]
@@ -149,3 +149,17 @@ class Rows:
             return self
         block = self.where((self.indices >= start) & (self.indices < stop))
         return replace(block, indices=block.indices - np.int32(start), width=stop - start)
+
+
+def scrambled(bits: np.ndarray) -> np.ndarray:
+    """Mixes 64-bit numbers, so that each bit of a result depends on all of the input."""
+    for _ in range(2):
+        bits = (bits ^ (bits >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
+    return bits ^ (bits >> np.uint64(32))
+
+
+def in_range(counts: Rows) -> Rows:
+    """Counts within the range in which float32 arithmetic on them stays finite."""
+    if counts.data.min(initial=1) >= 1e-9 and counts.data.max(initial=1) <= 1e9:
+        return counts
+    return counts.with_data(np.clip(counts.data, 1e-9, 1e9))

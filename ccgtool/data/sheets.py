@@ -14,7 +14,8 @@ import numpy as np
 
 from ccgtool.data.archive import pack_json
 from ccgtool.data.corpus import Corpus
-from ccgtool.data.destination import SHEET_ENDINGS, ending_of, writing
+from ccgtool.data.destination import ending_of, refuse_if_source, writing
+from ccgtool.data.ownership import ARRAYS_MARK, SHEET_ENDINGS
 from ccgtool.data.streams import Source
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
@@ -27,6 +28,7 @@ class Sheet:
 
     columns: Sequence[str]
     rows: Iterable[Sequence[Any]]
+    own_columns: Sequence[str] = ()  # Those of the user's table, if its rows are handed back.
 
     def records(self) -> list[dict[str, Any]]:
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
@@ -47,8 +49,11 @@ class Sheet:
         ending = ending_of(path, SHEET_ENDINGS)
         if ending == ".npz":
             return save_arrays(self.arrays(), path)
-        with writing(path) as stream:
-            text = io.TextIOWrapper(stream, "utf-8", "replace", newline="")
+        refuse_if_source(path, self.own_columns)
+        with writing(path, ending, self.columns) as stream:
+            # Excel reads a .csv file as UTF-8 only if it starts with a byte-order mark.
+            encoding = "utf-8-sig" if ending == ".csv" else "utf-8"
+            text = io.TextIOWrapper(stream, encoding, "replace", newline="")
             if ending == ".jsonl":
                 for row in self.rows:
                     text.write(to_json(dict(zip(self.columns, row, strict=True))) + "\n")
@@ -78,7 +83,8 @@ class Tabular:
 
 def save_arrays(arrays: Mapping[str, Any], path: Source) -> None:
     # np.savez takes names as keywords, and a user's column may be called "file".
-    with writing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+    with writing(path, ".npz") as stream, zipfile.ZipFile(stream, "w") as archive:
+        archive.comment = ARRAYS_MARK
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
@@ -129,7 +135,8 @@ def with_own_columns(parts: Iterable[Corpus], added: Sheet) -> Sheet:
             own = _own_columns(part)
             yield from zip(*(own.get(name, [""] * len(part)) for name in names), strict=True)
 
-    return Sheet(header, ([*own, *more] for own, more in zip(own_rows(), added.rows, strict=True)))
+    rows = ([*own, *more] for own, more in zip(own_rows(), added.rows, strict=True))
+    return Sheet(header, rows, list(next(iter(parts)).columns))
 
 
 def _own_columns(part: Corpus) -> dict[str, list[str]]:

@@ -78,6 +78,11 @@ class Vocabulary(Sequence[str]):
         stems = self.stems and self.stems + [other.keys[column] for column in new]
         return replace(self, size=len(words), words=words, stems=stems)
 
+    def keeping(self, words: np.ndarray) -> Vocabulary:
+        """Only the words of a mask."""
+        stems = self.stems and pick(self.stems, words)
+        return replace(self, size=int(words.sum()), words=pick(self.names, words), stems=stems)
+
     def pack(self) -> Arrays:
         lists = {"words": self.words, "stems": self.stems, "tokenizer": self.tokenizer}
         lists["reading"] = self.reading or None

@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from ccgtool.data.rows import Rows, offsets
+from ccgtool.data.rows import Rows, offsets, scrambled
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.grid.strips import blank_rows, equal_spans, filled
 from ccgtool.loops.compiled import run_loop
@@ -38,20 +38,6 @@ def chunks(rows: Rows) -> list[slice]:
     """Runs of rows of about equal size, small enough to bound the memory of one step."""
     load = rows.indptr / CHUNK_ENTRIES + np.arange(len(rows) + 1) / CHUNK_DOCUMENTS
     return [slice(*span) for span in equal_spans(load, int(np.ceil(load[-1])))]
-
-
-def in_range(counts: Rows) -> Rows:
-    """Counts within the range in which float32 arithmetic on them stays finite."""
-    if counts.data.min(initial=1) >= 1e-9 and counts.data.max(initial=1) <= 1e9:
-        return counts
-    return counts.with_data(np.clip(counts.data, 1e-9, 1e9))
-
-
-def scrambled(bits: np.ndarray) -> np.ndarray:
-    """Mixes 64-bit numbers, so that each bit of a result depends on all of the input."""
-    for _ in range(2):
-        bits = (bits ^ (bits >> np.uint64(29))) * np.uint64(0x9E3779B97F4A7C15)
-    return bits ^ (bits >> np.uint64(32))
 
 
 def row_hashes(counts: Rows, vocabulary: Vocabulary) -> np.ndarray:

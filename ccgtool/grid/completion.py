@@ -10,8 +10,8 @@ import numpy as np
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.files import Shards, as_shards
 from ccgtool.data.model import Model
-from ccgtool.data.rows import Rows
-from ccgtool.grid.batches import in_range, row_hashes, tally
+from ccgtool.data.rows import Rows, in_range
+from ccgtool.grid.batches import row_hashes, tally
 from ccgtool.grid.inference import Plan, infer_proportions, place
 from ccgtool.grid.windows import Windows
 from ccgtool.reporting import counted, note

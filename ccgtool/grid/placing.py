@@ -9,7 +9,7 @@ from ccgtool.data.corpus import Corpus, weigh
 from ccgtool.data.embedding import Embedding
 from ccgtool.data.model import Grid, Model
 from ccgtool.data.rows import Rows, offsets
-from ccgtool.grid.batches import in_range, tally
+from ccgtool.grid.batches import tally
 from ccgtool.grid.inference import Plan, place
 from ccgtool.grid.windows import Windows
 from ccgtool.reporting import progress
@@ -32,7 +32,7 @@ def embedding_of(model: Model, corpus: Corpus, steps: int | None = None) -> Embe
     counts = corpus.matched_to(model.vocabulary, model.name).counts
     blocks = [Rows.stack(list(_theta(model, grid, counts, steps))) for grid in model.grids]
     return Embedding(
-        _side_by_side(blocks), model.torus, model.identity, corpus.documents, model.kind
+        _side_by_side(blocks), model.torus, model.identity, corpus.identified, model.kind
     )
 
 
@@ -41,7 +41,7 @@ def _theta(model: Model, grid: Grid, counts: Rows, steps: int | None) -> Iterato
     plan = replace(_PLAN, steps=steps or DEFAULT_STEPS)
     if plan.steps > 4:  # A sharp θ has no long tail to keep.
         plan = replace(plan, keep=64, allowance=4000)
-    counts = weigh(in_range(counts), model.weighting)
+    counts = weigh(counts, model.weighting)
     windows = Windows.of(grid, model.torus, tally(counts)[0] > 0)
     for start in range(0, len(counts) or 1, _AT_A_TIME):
         yield place(counts.take(slice(start, start + _AT_A_TIME)), windows, model.kind, plan).theta

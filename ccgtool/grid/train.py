@@ -37,7 +37,7 @@ class Training:
     torus: Torus
     kind: str
     effort: str
-    alpha: float | None  # Eq. 5's; None learns it.
+    alpha: float | str | None  # Eq. 5's, or "learn". None is that of an earlier grid, or 1.
     beta: float | None  # None is one occurrence of each word, spread over the grid.
     rng: np.random.Generator
     observe: Observer
@@ -57,7 +57,9 @@ class Training:
         stage = Stage.of(
             "settle", self.torus, times, self.source.n_documents, self.source.n_entries
         )
-        return self._run(Learner.of(self.torus, base, mass, self._smoothing(mass)), [stage], base)
+        return self._run(
+            Learner.of(self.torus, base, mass, self._smoothing(mass)), [stage], base, earlier
+        )
 
     def onto(self, theta: Rows) -> Fitted:
         """Only the cell update (Eq. 8 and 6), with `theta` held for the rows of source.sample."""
@@ -82,17 +84,23 @@ class Training:
         else:
             counts = self._with_new_words(earlier.counts)
             background[: len(earlier.background)] = earlier.background
-        grid = Grid.of(counts, background, self._fixed_alpha())
+        grid = Grid.of(counts, background, self._fixed_alpha(earlier))
         steps = exact_steps(documents, grid, self.torus, self.kind, beta)
         for done in range(1, count + 1):
             grid, _theta, objective = next(steps)
-            if self.alpha is None and done == count // 2:
+            if self.alpha == "learn" and done == count // 2:
                 grid = replace(grid, alpha=self._learned_alpha(grid))
                 steps = exact_steps(documents, grid, self.torus, self.kind, beta)
             self.observe(done / count, self.torus, objective / self.source.mass.sum())
         return grid, objective
 
-    def _run(self, learner: Learner, stages: list[Stage], base: Rows | None = None) -> Fitted:
+    def _run(
+        self,
+        learner: Learner,
+        stages: list[Stage],
+        base: Rows | None = None,
+        earlier: Grid | None = None,
+    ) -> Fitted:
         source = self.source
         deal = _dealer(len(source.sample), self.rng)
         costs = [(stage.batch or source.n_documents) * stage.torus.size for stage in stages]
@@ -105,8 +113,8 @@ class Training:
             learner = learner.moved_to(stage.torus, mass, self.rng)
             if stage is stages[-1]:
                 alpha = (
-                    self._fixed_alpha()
-                    if self.alpha
+                    self._fixed_alpha(earlier)
+                    if self.alpha != "learn"
                     else self._learned_alpha(self._finished(learner))
                 )
             for _ in range(stage.steps):
@@ -151,8 +159,11 @@ class Training:
         added = len(self.source.mass) - len(counts)
         return replace(counts, indptr=np.pad(counts.indptr, (0, added), "edge"))
 
-    def _fixed_alpha(self) -> np.ndarray:
-        return np.full(self.torus.size, (self.alpha or 1) - 1, np.float32)
+    def _fixed_alpha(self, earlier: Grid | None) -> np.ndarray:
+        if self.alpha is None and earlier is not None:
+            return earlier.alpha
+        given = 1 if self.alpha is None or isinstance(self.alpha, str) else self.alpha
+        return np.full(self.torus.size, given - 1, np.float32)
 
     def _learned_alpha(self, grid: Grid) -> np.ndarray:
         """θ's posterior mean adds α itself to the counts, where Eq. 5's mode adds α - 1."""

@@ -7,7 +7,6 @@ when a loop is first compiled; after that, llvmlite alone loads its object code.
 import contextlib
 import ctypes
 import hashlib
-import os
 import struct
 import threading
 from collections.abc import Callable, Hashable, Iterator
@@ -70,30 +69,47 @@ def target_machine() -> llvm.TargetMachine:
 
 def _cache_folders() -> Iterator[Path]:
     yield _HERE / "__pycache__"
-    folder = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    if os.path.isabs(folder):
-        yield Path(folder, "ccgtool")
+    from platformdirs import user_cache_path
+
+    if (folder := user_cache_path("ccgtool", appauthor=False)).is_absolute():
+        yield folder
+
+
+def _cache_key(signature: tuple[Hashable, ...]) -> str:
+    """Everything that decides a loop's machine code."""
+    host = (
+        llvm.get_process_triple(),
+        llvm.get_host_cpu_name(),
+        llvm.get_host_cpu_features().flatten(),
+    )
+    digest = hashlib.sha256(repr((signature, host, llvmlite.__version__)).encode())
+    for source in [*sorted(_HERE.glob("*.py")), _numba_version_file()]:
+        digest.update(source.read_bytes())
+    return digest.hexdigest()[:24]
+
+
+def _numba_version_file() -> Path:
+    """Reading it is far quicker than importing Numba, or its metadata."""
+    from importlib.util import find_spec
+
+    return Path(str(getattr(find_spec("numba"), "origin", ""))).with_name("_version.py")
 
 
 def _object_code(name: str, signature: tuple[Hashable, ...]) -> bytes:
     """From the first cache that has it; else compiled, and kept in the first that takes it."""
-    host = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten(), llvmlite.__version__
-    digest = hashlib.sha256(repr((signature, host)).encode())
-    for source in sorted(_HERE.glob("*.py")):
-        digest.update(source.read_bytes())
-    paths = [folder / f"{name}-{digest.hexdigest()[:24]}.o" for folder in _cache_folders()]
-    for path in paths:
+    file_name = f"{name}-{_cache_key(signature)}.o"
+    for folder in _cache_folders():
         with contextlib.suppress(OSError):
-            content = path.read_bytes()
+            content = (folder / file_name).read_bytes()
             if hashlib.sha256(content[32:]).digest() == content[:32]:
                 return content[32:]
     from ccgtool.loops.compiler import compile_loop
 
     code = target_machine().emit_object(compile_loop(name, signature, target_machine()))
-    for path in paths:
+    for folder in _cache_folders():
         with contextlib.suppress(OSError, CcgError):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with writing(path) as stream:
+            folder.mkdir(parents=True, exist_ok=True)
+            with writing(folder / file_name, None) as stream:
                 stream.write(hashlib.sha256(code).digest() + code)
             break
     return code

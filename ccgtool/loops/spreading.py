@@ -33,6 +33,18 @@ def hash_rows(rows: Record, count: int, bits: Array, codes: Array, out: Array) -
 
 
 @loop
+def mark_shared(rows: Record, count: int, families: Array, owners: Array, shared: Array) -> None:
+    """Mark the columns that two families of rows have. `owners` keeps each one's first, or 0."""
+    for row in range(count):
+        for entry in range(rows.indptr[row], rows.indptr[row + 1]):
+            column = rows.indices[entry]
+            if not shared[column]:
+                if not owners[column]:
+                    owners[column] = families[row]
+                shared[column] = owners[column] != families[row]
+
+
+@loop
 def transpose_rows(rows: Record, count: int, cursors: Array, out: Record) -> None:
     """`cursors` starts as a copy of out.indptr."""
     for row in range(count):

@@ -8,8 +8,8 @@ from itertools import count
 
 import numpy as np
 
-from ccgtool.data.archive import check_shape, checked_rows
 from ccgtool.data.corpus import Corpus
+from ccgtool.data.gate import check_shape, checked_rows
 from ccgtool.data.matrix_market import read_matrix_market
 from ccgtool.data.rows import Rows, offsets
 from ccgtool.data.streams import OpenFile

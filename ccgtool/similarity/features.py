@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from ccgtool.counting.rereading import in_words_of
 from ccgtool.data.corpus import Corpus, inverse_document_frequency, weigh
 from ccgtool.data.embedding import Embedding
 from ccgtool.data.rows import Rows, offsets
@@ -36,7 +37,7 @@ class Measure:
 def comparable(part: Vectorized, reference: Vectorized) -> Vectorized:
     """`part` in the columns of `reference`, or a refusal if the two cannot be compared."""
     if isinstance(part, Corpus) and isinstance(reference, Corpus):
-        return part.matched_to(reference.vocabulary, reference.name)
+        return in_words_of(reference.vocabulary, reference.name, part)
     if isinstance(part, Embedding) and isinstance(reference, Embedding):
         part.require_same_grid(reference)
         return part

@@ -7,10 +7,11 @@ from typing import Any
 from ccgtool import __version__
 from ccgtool.cluster import connect
 from ccgtool.data.corpus import Corpus, Coverage
+from ccgtool.data.destination import check_destination
 from ccgtool.data.embedding import Embedding
-from ccgtool.data.files import Shards, load_shards, save, shard_name
+from ccgtool.data.files import Shards, load_shards, save
 from ccgtool.data.model import Model
-from ccgtool.data.shard_folders import names_folder, writing_folder
+from ccgtool.data.shard_folders import names_folder, shard_name, writing_folder
 from ccgtool.data.streams import Source
 from ccgtool.errors import CcgError
 from ccgtool.grid.placing import embedding_of
@@ -37,6 +38,8 @@ def embed(
     is its `Shards`. A run that was interrupted is then resumed.
     """
     model = model_of(model)
+    if output and not names_folder(output):
+        check_destination(output, "embedding")
     shards = corpus_of(corpus, model).mapped(Corpus.without_columns)
     with connect(cluster) as runner:
         if output and shards.is_folder and names_folder(output):
@@ -46,7 +49,7 @@ def embed(
             ]
             grids = [grid.fingerprint() for grid in model.grids]
             with writing_folder(
-                output, repr((__version__, grids, model.identity, steps, files))
+                output, "embedding", repr((__version__, grids, model.identity, steps, files))
             ) as folder:
                 if done := len(list(folder.glob("shard-*"))):
                     note(f"Resumed after {counted(done, 'shard')}.")

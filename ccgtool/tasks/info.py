@@ -7,17 +7,20 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from xxhash import xxh3_64_intdigest
+
 from ccgtool.data.columns import usual_spellings
 from ccgtool.data.corpus import Corpus
-from ccgtool.data.destination import SHEET_ENDINGS, ending_of, writing
+from ccgtool.data.destination import ending_of, writing
 from ccgtool.data.embedding import Embedding
 from ccgtool.data.files import Shards
 from ccgtool.data.gram import Gram
 from ccgtool.data.matrix_market import write_matrix_market
 from ccgtool.data.model import Model
+from ccgtool.data.ownership import MATRIX_ENDINGS, MATRIX_MARK, SHEET_ENDINGS
 from ccgtool.data.rows import Rows
 from ccgtool.data.sheets import Sheet
-from ccgtool.data.streams import Source
+from ccgtool.data.streams import OpenFile, Source
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError, UsageError
 from ccgtool.inputs import Given, opened
@@ -26,7 +29,6 @@ from ccgtool.reporting import note
 
 Opened = Shards[Any] | Model | Gram
 Facts = dict[str, Any]
-MATRIX_ENDINGS = (".mtx", ".mtx.gz")
 
 
 def _facts(file: Opened) -> Facts:
@@ -165,16 +167,22 @@ def export_matrix(file: Opened, destination: Source) -> None:
     for part in _agreeing(file):
         height, n_entries = height + len(part), n_entries + len(_matrix(part).data)
     words = part.vocabulary.words if isinstance(part, Corpus) else None
+    ending = ending_of(destination, MATRIX_ENDINGS)
     with ExitStack() as stack:
+        stream: Any = stack.enter_context(writing(destination, ending))
+        comment = MATRIX_MARK
         if words is not None:
-            lines = "".join(" ".join(word.split()) + "\n" for word in words)
-            beside = stack.enter_context(writing(vocabulary_path(destination)))
-            beside.write(lines.encode(errors="replace"))
-            beside.flush()
-        stream: Any = stack.enter_context(writing(destination))
-        if str(destination).lower().endswith(".gz"):
+            lines = "".join(" ".join(word.split()) + "\n" for word in words).encode(
+                errors="replace"
+            )
+            _check_companion(destination, lines)
+            stack.enter_context(writing(vocabulary_path(destination), None)).write(lines)
+            comment += _signature(lines)
+        if ending.endswith(".gz"):
             stream = stack.enter_context(gzip.GzipFile("", "wb", 3, stream, mtime=0))
-        write_matrix_market(stream, map(_matrix, file), (height, _matrix(part).width), n_entries)
+        write_matrix_market(
+            stream, map(_matrix, file), (height, _matrix(part).width), n_entries, comment
+        )
     if words is not None:
         note(f"The words are in {vocabulary_path(destination)}.")
 
@@ -223,3 +231,21 @@ def _shown(key: str, value: Any) -> str:
     if isinstance(value, list):
         return ("x" if key in ("grid", "window") else ", ").join(map(str, value))
     return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+def _signature(words: bytes) -> bytes:
+    return f", with the words {xxh3_64_intdigest(words):016x}".encode()
+
+
+def _check_companion(matrix_path: Source, words: bytes) -> None:
+    """The user never named the file of words, so our matrix must vouch for an old one."""
+    path = vocabulary_path(matrix_path)
+    if not path.exists() or (found := path.read_bytes()) == words:
+        return
+    if Path(matrix_path).exists():
+        with OpenFile(matrix_path) as matrix:
+            if _signature(found) in matrix.head():
+                return
+    raise CcgError(
+        f"The words would replace {path}, which ccg did not write. Name another file with `-o`."
+    )

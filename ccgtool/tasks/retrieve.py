@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -13,11 +13,11 @@ import numpy as np
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.documents import Documents
 from ccgtool.data.files import Shards, as_shards
-from ccgtool.data.matching import match_pairs
+from ccgtool.data.matching import match_documents
 from ccgtool.data.sheets import Sheet, Tabular
 from ccgtool.data.snippets import fetch, snippets
 from ccgtool.errors import CcgError, UsageError
-from ccgtool.inputs import CorpusLike, Given, ModelLike, corpus_of, model_of, opened
+from ccgtool.inputs import CorpusLike, Given, ModelLike, corpus_of, is_uncounted, model_of, opened
 from ccgtool.keywords import public
 from ccgtool.machine import in_parallel, one_blas_thread
 from ccgtool.reporting import counted, examples, note, progress
@@ -59,7 +59,7 @@ class _Targets:
 
         def noting_documents() -> Iterator[Vectorized]:
             for _, part in self:
-                documents.append(part.documents)
+                documents.append(part.identified)
                 yield part
 
         self.space = Space.around(noting_documents(), measure)
@@ -100,6 +100,11 @@ class Matches(Tabular, Iterator[Match]):
         self._found = chain(list(islice(found, 1)), found)  # Any refusal comes now.
         self._columns = Match._fields[: None if has_snippets else -1]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        rest = list(self._found)
+        self._found = chain(rest)
+        return Matches, (iter(rest), self._columns == Match._fields)
+
     def __next__(self) -> Match:
         return next(self._found)
 
@@ -137,13 +142,14 @@ def retrieve(
         return rank_pairs(queries, targets, similarity=similarity, of=of)
     asking = opened(queries, "embedding", "corpus")
     among = asking if targets is None else opened(targets, "embedding", "corpus")
-    texts = None if corpus is None else corpus_of(corpus)
+    model = None if model is None else model_of(model)
+    texts = None if corpus is None else corpus_of(corpus, model if is_uncounted(corpus) else None)
     if query:
         if model is None and among.kind != "corpus":
             raise UsageError(
                 f"Searching {among.name} for a text needs its words. Add `--model FILE`."
             )
-        typed = typed_queries(query, among if model is None else model_of(model))
+        typed = typed_queries(query, among if model is None else model)
         if typed.unknown:
             note(f"Ignored, as not in the vocabulary: {examples(typed.unknown, 10)}.")
         asking = as_shards(typed.queries)
@@ -157,8 +163,8 @@ def retrieve(
 def _matches(
     queries: Shards[Any], side: _Targets, top: int, texts: Shards[Corpus] | None, are_targets: bool
 ) -> Iterator[Match]:
-    ids, labels = side.documents.ids, side.documents.labels
-    quote = None if texts is None else _quoter(side, texts)
+    named, quote = (side.documents, None) if texts is None else _as_in_corpus(side, texts)
+    ids, labels = named.ids, named.labels
     n_queries = n_unmatched = 0
     for start, block, share in side.query_blocks(queries):
         with one_blas_thread():
@@ -166,7 +172,9 @@ def _matches(
         ends = np.searchsorted(best.rows, np.arange(len(block) + 1)).tolist()
         quotes = quote(best.columns) if quote else [None] * len(best.columns)
         found = list(zip(best.columns.tolist(), best.scores.tolist(), quotes, strict=True))
-        for row, query in enumerate(block.documents.ids):
+        for row, query in enumerate(
+            ids[start : start + len(block)] if are_targets else block.documents.ids
+        ):
             if ends[row] == ends[row + 1]:
                 n_unmatched += 1
                 yield Match(query)
@@ -178,10 +186,20 @@ def _matches(
     note(f"{counted(n_queries, 'query')}{lost}.")
 
 
-def _quoter(side: _Targets, texts: Shards[Corpus]) -> Callable[[np.ndarray], list[Any]]:
-    """A function from targets' rows to their snippets."""
-    text_rows = match_pairs(side.documents, texts.documents(), side.shards.name, texts.name)
-    return lambda rows: snippets(fetch(texts, text_rows[rows])) if len(rows) else []
+def _as_in_corpus(
+    side: _Targets, texts: Shards[Corpus]
+) -> tuple[Documents, Callable[[np.ndarray], list[Any]]]:
+    """The targets' ids and labels as the corpus has them now, and their snippets by row."""
+    current = texts.documents()
+    text_rows = match_documents(
+        side.documents, current, side.shards.name, texts.name, side.documents.basis != current.basis
+    )
+    named = current.take(text_rows)
+    if side.documents.own_ids and not named.own_ids:
+        named = replace(named, ids=side.documents.ids)
+    if not any(named.labels):
+        named = replace(named, labels=side.documents.labels)
+    return named, lambda rows: snippets(fetch(texts, text_rows[rows])) if len(rows) else []
 
 
 def _best(block: Vectorized, side: _Targets, top: int, own_row: int | None) -> Best:
@@ -258,10 +276,12 @@ class PairRanks(Tabular):
 def rank_pairs(
     queries: Given, targets: Given, *, similarity: str = "centred", of: str = "cells"
 ) -> PairRanks:
-    """How well each query finds its own target. Pairs are matched as `match_pairs` does."""
+    """How well each query finds its own target. Pairs are matched by id, or else by row."""
     asking = opened(queries, "embedding", "corpus")
     side = _Targets(opened(targets, "embedding", "corpus"), Measure(similarity, of), asking[0])
-    partners = match_pairs(asking.documents(), side.documents, asking.name, side.shards.name)
+    partners = match_documents(
+        asking.documents(), side.documents, asking.name, side.shards.name, as_pairs=True
+    )
     if len(partners) < 2:
         raise CcgError(f"{asking.name} has only one pair, which cannot be ranked. Give more.")
     ranks = []

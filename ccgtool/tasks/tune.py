@@ -11,10 +11,10 @@ import numpy as np
 
 from ccgtool.cluster import connect
 from ccgtool.data.corpus import Corpus
-from ccgtool.data.destination import ROW_ENDINGS
 from ccgtool.data.embedding import Embedding
 from ccgtool.data.files import Shards, save
 from ccgtool.data.model import Model
+from ccgtool.data.ownership import ROW_ENDINGS
 from ccgtool.data.sheets import Sheet, Tabular
 from ccgtool.data.streams import Source
 from ccgtool.data.torus import Torus

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from ccgtool.counting.rereading import counted_like
 from ccgtool.counting.tokenizer import Tokenizer
 from ccgtool.data.documents import Documents
 from ccgtool.data.model import Model
 from ccgtool.errors import CcgError
 from ccgtool.grid.placing import embedding_of
-from ccgtool.inputs import CorpusLike, ModelLike, counted_like, opened, vocabulary_of
+from ccgtool.inputs import CorpusLike, ModelLike, opened, vocabulary_of
 from ccgtool.keywords import checked
 from ccgtool.reporting import examples
 from ccgtool.similarity.features import Vectorized

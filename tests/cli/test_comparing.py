@@ -9,7 +9,8 @@ import pytest
 from planted import THEMES, read_rows, themed_rows, write_rows
 from scipy.sparse import save_npz
 
-from ccgtool.data.files import load, save, shard_name
+from ccgtool.data.files import load, save
+from ccgtool.data.shard_folders import shard_name
 
 ODD = [
     {"id": "=empty", "label": "", "text": "qqqq zzzz", "part": ""},
@@ -83,7 +84,7 @@ def test_a_split_and_a_curve(run, tmp_path):
 def test_a_bare_matrix_takes_its_labels_from_another_input(run, tmp_path):
     save_npz(tmp_path / "bare.npz", load("all.npz").counts.csr())
     assert (
-        run("classify --folds 2 --json", tmp_path / "bare.npz", "all.emb.npz").json["accuracy"]
+        run("classify --folds 2 --json", tmp_path / "bare.npz", "all.npz").json["accuracy"]
         > 0.9
     )
 

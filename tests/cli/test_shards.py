@@ -12,7 +12,8 @@ import pytest
 from generated import planted
 
 from ccgtool import cluster
-from ccgtool.data.files import load, load_shards, save, shard_name
+from ccgtool.data.files import load, load_shards, save
+from ccgtool.data.shard_folders import shard_name
 from ccgtool.data.torus import Torus
 from ccgtool.grid.completion import held_out
 from ccgtool.grid.placing import embedding_of
@@ -80,7 +81,7 @@ def test_embedding_resumes_and_equals_that_of_one_file(ccg, sample, shards, tmp_
 def test_a_folder_of_other_files_is_never_replaced(ccg, sample, shards, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     assert (
-        "not a folder of shards"
+        "not a folder of embedding shards"
         in ccg("embed", sample / "model.npz", shards, "-o", tmp_path, code=1).err
     )
     assert "input" in ccg("embed", sample / "model.npz", shards, "-o", shards, code=2).err

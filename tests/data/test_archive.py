@@ -117,7 +117,7 @@ def test_false_headers(content, index, value):
         ({"data": np.full(8, 3e38), "indices": np.zeros(8, int)}, "infinite"),
         ({"data": np.full(8, None)}, "cannot read"),
         ({"shape": np.array([4, 2**30])}, "limits are"),
-        ({"ccg": pack_json({"kind": "corpus", "version": 2})}, "Upgrade"),
+        ({"ccg": pack_json({"kind": "corpus", "version": 99})}, "Upgrade"),
     ],
 )
 def test_each_fault_is_named(arrays, cause):

@@ -18,7 +18,7 @@ def is_untouched(old):
 
 
 def test_a_failure_leaves_the_old_file(old):
-    with pytest.raises(KeyboardInterrupt), writing(old) as stream:
+    with pytest.raises(KeyboardInterrupt), writing(old, None) as stream:
         stream.write(b"new")
         raise KeyboardInterrupt
     assert is_untouched(old)
@@ -28,7 +28,7 @@ def test_a_failure_leaves_the_old_file(old):
 def test_a_kill_while_writing_leaves_nothing(old, shell):
     script = (
         "import os; from ccgtool.data.destination import writing\n"
-        "with writing('out.npz') as stream: stream.write(bytes(10**6)); os.kill(os.getpid(), 9)"
+        "with writing('out.npz', None) as stream: stream.write(bytes(10**6)); os.kill(os.getpid(), 9)"
     )
     shell(f'python -c "{script}"; test $? = 137', old.parent)
     assert is_untouched(old)
@@ -43,7 +43,7 @@ def test_a_disk_that_fills_up(old, shell, sample_csv):
 def test_the_mode_and_a_link_survive(old):
     old.chmod(0o640)
     (link := old.with_name("link.npz")).symlink_to(old)
-    with writing(link) as stream:
+    with writing(link, None) as stream:
         stream.write(b"new")
     assert link.is_symlink() and old.read_text() == "new" and old.stat().st_mode & 0o777 == 0o640
 
@@ -51,17 +51,17 @@ def test_the_mode_and_a_link_survive(old):
 def test_impossible_destinations_are_refused_first(old, monkeypatch):
     for destination, cause in [(old.parent, "is a folder"), (old.parent / "a" / "b", "not exist")]:
         with pytest.raises(CcgError, match=cause):
-            check_destination(destination)
+            check_destination(destination, "model")
     monkeypatch.setattr(os, "access", lambda *_: False)  # Root may write anything.
     with pytest.raises(CcgError, match="read-only"):
-        check_destination(old)
+        check_destination(old, "model")
 
 
 def test_no_input_is_overwritten(old):
     for source in (old, old.parent):  # The file, or its folder of shards.
         with pytest.raises(CcgError, match="also an input"):
-            check_destination(old, [source])
+            check_destination(old, "model", [source])
     (document := old.with_name("a.txt")).write_text("salt")
     with pytest.raises(CcgError, match="also an input"):
-        check_destination(document, [old.parent])
-    check_destination(old, [old.parent])  # Among documents, it is an earlier result.
+        check_destination(document, "model", [old.parent])
+    check_destination(old, "model", [old.parent])  # Among documents, it is an earlier result.

@@ -1,7 +1,7 @@
 import pytest
 
 from ccgtool.data.documents import Documents
-from ccgtool.data.matching import match_pairs
+from ccgtool.data.matching import match_documents
 from ccgtool.errors import CcgError
 
 
@@ -18,7 +18,7 @@ def named(ids):
     ],
 )
 def test_pairs_go_by_id_or_else_by_row(left, right, rows):
-    assert match_pairs(left, right, "left", "right").tolist() == rows
+    assert match_documents(left, right, "left", "right").tolist() == rows
 
 
 @pytest.mark.parametrize(
@@ -31,4 +31,4 @@ def test_pairs_go_by_id_or_else_by_row(left, right, rows):
 )
 def test_a_mismatch_shows_examples(left, right, message):
     with pytest.raises(CcgError, match=message):
-        match_pairs(left, right, "left", "right")
+        match_documents(left, right, "left", "right")

@@ -189,9 +189,6 @@ def test_a_rare_class_does_not_stop_the_default_folds(corpus):
     assert evaluation.support.tolist() == [99, 100, 1, 100]
 
 
-def test_inputs_that_disagree_on_a_label_are_refused(corpus, embedding):
-    with pytest.raises(CcgError, match="different documents"):
-        Problem([embedding, labelled(corpus, LABELS[::-1])])
 
 
 def test_calibration_recovers_the_true_sharpness():

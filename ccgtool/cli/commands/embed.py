@@ -14,7 +14,7 @@ _STEPS = (
 
 def embed(
     model: options.ModelFile,
-    corpus: options.CorpusFile,
+    corpus: options.CorpusOrTable,
     output: Annotated[
         str | None, options.output("The .npz to write; for shards, a folder.")
     ] = None,
@@ -28,7 +28,7 @@ def embed(
     Example: ccg embed model.npz corpus.npz -o embedding.npz
     """
     if output and Path(corpus).is_dir() and names_folder(output):
-        check_folder(output, [corpus, model])
+        check_folder(output, "embedding", [corpus, model])
     else:
         output = archive_destination(output, [corpus, model], "embedding")
     ccgtool.embed(model, corpus, steps, output=output, cluster=cluster)

@@ -48,8 +48,9 @@ def fit(
         option("B", "Added to every count of a word in a cell. By default 1 / cells.", _MORE),
     ] = None,
     alpha: Annotated[
-        str, option("A|learn", "The Dirichlet prior on θ: at least 1, or learn.", _MORE)
-    ] = "1",
+        str | None,
+        option("A|learn", "The Dirichlet prior on θ: at least 1 (the default), or learn.", _MORE),
+    ] = None,
     cluster: options.Cluster = None,
     seed: options.Seed = 0,
 ) -> None:
@@ -59,15 +60,11 @@ def fit(
     """
     corpora = corpora or ["-"]
 
-    def tag() -> str:
+    def size() -> str:
         from ccgtool.tasks.fit import torus_for
 
-        return (
-            "model"
-            if init or onto
-            else f"{torus_for(corpora, grid, window)}.model".replace("/", "-")
-        )
+        return "" if init or onto else f"{torus_for(corpora, grid, window)}.".replace("/", "-")
 
-    destination = archive_destination(output, [*corpora, init, onto], tag)
+    destination = archive_destination(output, [*corpora, init, onto], "model", size)
     ccgtool.save(ccgtool.fit(corpora, **passed_to(ccgtool.fit, locals())), destination)
     note_written(destination)

@@ -7,7 +7,7 @@ from ccgtool.cli import options
 from ccgtool.cli.destinations import check_report_destination, note_written
 from ccgtool.cli.options import flag
 from ccgtool.cli.output import at_terminal, print_json, show
-from ccgtool.data.destination import SHEET_ENDINGS
+from ccgtool.data.ownership import SHEET_ENDINGS
 
 _SAVE = (
     "Save the rows as .csv, .tsv, .jsonl or .npz, or the matrix as .mtx with its words beside it."
@@ -28,11 +28,14 @@ def info(
 
     Example: ccg info corpus.npz --words
     """
+    from ccgtool.data.ownership import MATRIX_ENDINGS
     from ccgtool.data.sheets import Sheet
     from ccgtool.inputs import opened
-    from ccgtool.tasks.info import MATRIX_ENDINGS, listing
+    from ccgtool.tasks.info import listing
 
-    check_report_destination(output, [file], SHEET_ENDINGS + MATRIX_ENDINGS)
+    check_report_destination(
+        output, [file], SHEET_ENDINGS + MATRIX_ENDINGS, ["id", "label"] * documents
+    )
     found = opened(file)  # Once, since it may be a pipe.
     facts = ccgtool.info(found, words=words, documents=documents, output=output)
     note_written(output)

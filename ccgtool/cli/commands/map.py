@@ -11,7 +11,7 @@ _SAVE = "A page (.html) or a still figure (.svg); map.html by default."
 
 def map(
     model: options.ModelFile,
-    corpus: options.CorpusFile,
+    corpus: options.CorpusOrTable,
     output: Annotated[str | None, options.output(_SAVE)] = None,
     color: Annotated[
         str | None, option("COL", "Colour by a column, and include it in the page.")

@@ -6,7 +6,7 @@ from ccgtool.cli.output import print_json, show
 
 def score(
     model: options.ModelFile,
-    corpus: options.CorpusFile,
+    corpus: options.CorpusOrTable,
     output: options.ReportOutput = None,
     as_json: options.Json = False,
     seed: options.Seed = 0,

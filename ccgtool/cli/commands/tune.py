@@ -5,7 +5,7 @@ from ccgtool.cli import options
 from ccgtool.cli.destinations import archive_destination, check_report_destination, note_written
 from ccgtool.cli.options import flag, option, passed_to
 from ccgtool.cli.output import print_json, show
-from ccgtool.data.destination import ROW_ENDINGS
+from ccgtool.data.ownership import ROW_ENDINGS
 from ccgtool.errors import UsageError
 
 _SAVE = "The best model, fitted to all documents (.npz); or the table (.csv, .tsv, .jsonl)."

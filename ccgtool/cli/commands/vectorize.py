@@ -96,6 +96,6 @@ def vectorize(
     if shard_size is None:
         output = archive_destination(output, read, "corpus")
     elif output not in (None, "-"):
-        check_folder(output, read)
+        check_folder(output, "corpus", read)
     ccgtool.vectorize(list(map(Path, inputs)), **passed_to(ccgtool.vectorize, locals()))
     note_written(output)

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ccgtool.data.corpus import Corpus, Coverage
 from ccgtool.data.documents import Documents
 from ccgtool.data.files import Shards
-from ccgtool.data.matching import Comparable, in_order_of, in_same_order
+from ccgtool.data.matching import Comparable, in_same_order
 from ccgtool.data.sheets import Sheet, Tabular, in_place_of_ids
 from ccgtool.errors import CcgError, UsageError
 from ccgtool.inputs import CorpusLike, Given, ModelLike, corpus_of, listed, opened
@@ -96,12 +96,17 @@ class Batches(Tabular, Iterator[Predictions]):
         self._batches = chain([self._first], batches)
         self.explainer = self._first.explainer
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        rest = list(self._batches)
+        self._batches = chain(rest)
+        return object.__new__, (Batches,), vars(self) | {"_batches": iter(rest)}
+
     def __next__(self) -> Predictions:
         return next(self._batches)
 
     def sheet(self, own_columns: bool = True) -> Sheet:
         rows = (row for batch in self for row in batch.sheet(own_columns).rows)
-        return Sheet(self._first.sheet(own_columns).columns, rows)
+        return replace(self._first.sheet(own_columns), rows=rows)
         return Sheet(self._first.sheet().columns, rows)
 
 
@@ -162,8 +167,10 @@ def predict(
     def batches() -> Iterator[Predictions]:
         statuses = Counter[str]()
         for parts in zip(*sides, strict=True):
-            inputs, documents = in_same_order(list(map(in_columns_of, parts, problem.inputs)))
-            own_rows = None if corpus is None else in_order_of(parts[-1], documents, inputs[0].name)
+            own_rows = None if corpus is None else parts[-1]
+            inputs, documents = in_same_order(
+                list(map(in_columns_of, parts, problem.inputs)), own_rows
+            )
             with one_blas_thread():
                 found = trained().probabilities(problem.views_of(inputs), np.arange(len(documents)))
             found[~placed_in_any(inputs)] = np.nan

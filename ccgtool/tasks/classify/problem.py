@@ -10,7 +10,7 @@ import numpy as np
 
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.gram import Gram
-from ccgtool.data.matching import Comparable, corpus_in, in_order_of, in_same_order
+from ccgtool.data.matching import Comparable, corpus_in, in_same_order
 from ccgtool.errors import CcgError
 from ccgtool.inputs import CorpusLike, Given, listed, whole_of
 from ccgtool.keywords import public
@@ -58,18 +58,15 @@ class Problem:
                     f"{source.name} compares two sets of documents. Learn from a kernel made "
                     "without `--against`, and give this one to `--predict`."
                 )
-        self.inputs, self.documents = in_same_order(files)
+        self.own_rows = None if corpus is None else whole_of(corpus, "corpus")
+        # The rows follow the user's sheet, however it has been sorted since.
+        self.inputs, self.documents = in_same_order(files, corpus_in([self.own_rows, *files]))
         self.name = self.inputs[0].name
         self.placed = placed_in_any(self.inputs)
         self.measure = Measure(similarity, of, weighting)
         self.method = method
         self.choose = choose
         self.seed = seed
-        self.own_rows = (
-            None
-            if corpus is None
-            else in_order_of(whole_of(corpus, "corpus"), self.documents, self.name)
-        )
 
     @property
     def corpus(self) -> Corpus | None:

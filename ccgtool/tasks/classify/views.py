@@ -10,7 +10,7 @@ import numpy as np
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.embedding import Embedding
 from ccgtool.data.gram import Gram, mean_diagonal
-from ccgtool.data.matching import Comparable, match_pairs
+from ccgtool.data.matching import Comparable, match_documents
 from ccgtool.data.rows import Rows
 from ccgtool.errors import CcgError
 from ccgtool.machine import in_parallel, require_memory
@@ -130,7 +130,7 @@ def in_columns_of(new: Comparable, source: Comparable) -> Comparable:
             "Make it with `ccg kernel NEW --against OLD`."
         )
     name = f"the `--against` side of {new.name}"
-    columns = match_pairs(source.documents, new.columns, source.name, name)
+    columns = match_documents(source.documents, new.columns, source.name, name)
     matrix = new.matrix
     ordered = Rows.of(matrix.csr()[:, columns]) if isinstance(matrix, Rows) else matrix[:, columns]
     return replace(new, matrix=ordered, against=source.documents)

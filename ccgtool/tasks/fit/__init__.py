@@ -14,7 +14,7 @@ from ccgtool.cluster import connect
 from ccgtool.data.corpus import Corpus, inverse_document_frequency
 from ccgtool.data.embedding import Embedding
 from ccgtool.data.files import Shards, as_shards
-from ccgtool.data.matching import match_pairs
+from ccgtool.data.matching import same_rows
 from ccgtool.data.model import Grid, Model
 from ccgtool.data.streams import Source
 from ccgtool.data.torus import Torus
@@ -22,12 +22,14 @@ from ccgtool.errors import CcgError, UsageError
 from ccgtool.grid.completion import held_out
 from ccgtool.grid.schedule import choose_torus
 from ccgtool.grid.train import Fitted, Training
-from ccgtool.inputs import CorpusLike, ModelLike, corpus_of, listed, model_of, whole_of
+from ccgtool.inputs import CorpusLike, ModelLike, continuing, corpus_of, listed, model_of, whole_of
 from ccgtool.keywords import Size, public, size
 from ccgtool.machine import Runner, require_memory
 from ccgtool.reporting import counted, note, progress
 from ccgtool.tasks.fit.settings import FitSettings
 from ccgtool.tasks.fit.training_set import TrainingSet
+
+LEAST_SHARED = 0.1  # With less of its text in shared words, a corpus needs the others to be fitted.
 
 
 @public()
@@ -40,7 +42,7 @@ def fit(
     ensemble: int | None = None,
     weighting: str | None = None,
     effort: str = "normal",
-    alpha: float | str = 1.0,
+    alpha: float | str | None = None,
     beta: float | None = None,
     exact: bool = False,
     holdout: float = 0.0,
@@ -63,16 +65,19 @@ def fit(
         holdout=holdout,
         seed=seed,
     )
-    if onto is not None and (init is not None or exact or holdout or alpha != 1):
+    if onto is not None and (init is not None or exact or holdout or alpha not in (None, 1)):
         raise UsageError(
             "`--onto` holds θ fixed. Leave out `--init`, `--exact`, `--holdout` and `--alpha`."
         )
-    shards = _stacked(listed(corpus))
+    earlier = None if init is None else model_of(init)
+    shards = _stacked(
+        [each if earlier is None else continuing(each, earlier) for each in listed(corpus)]
+    )
     if onto is not None:
         model = _fit_onto(shards.whole(), whole_of(onto, "embedding"), settings)
     else:
         with connect(cluster) as runner:
-            model = fit_model(shards, settings, None if init is None else model_of(init), runner)
+            model = fit_model(shards, settings, earlier, runner)
     grids = counted(len(model.grids), "plain grid" if model.kind == "cg" else "grid")
     note(
         f"Fitted {grids} of {model.torus} (capacity {model.torus.capacity:,.0f}) to "
@@ -106,8 +111,11 @@ def fit_model(
     settings = settings.with_defaults()
     # A cluster takes whole grids if there are several, and otherwise the shards of the one.
     sends_grids = runner is not map and settings.ensemble != 1
-    known = init.vocabulary if init else None
-    documents = TrainingSet(shards, settings, known, map if sends_grids else runner)
+    documents = TrainingSet(shards, settings, init, map if sends_grids else runner)
+    if init is not None and documents.n_held:
+        note(f"{counted(documents.n_held, 'document')} that {init.name} already holds count once.")
+        if not documents.n_documents:
+            return init
     torus = choose_torus(documents.n_with_words, settings.grid, settings.window)
     _require_memory(documents, torus, settings)
     starts = enumerate(init.grids if init else [None] * (settings.ensemble or 1))
@@ -122,7 +130,7 @@ def _fit_onto(corpus: Corpus, embedding: Embedding, settings: FitSettings) -> Mo
     """A second modality: hold each pair's θ, and learn these words on the same grids."""
     torus = embedding.torus
     settings = settings.on_grids_of(torus, embedding.kind, embedding.n_grids).with_defaults()
-    partners = match_pairs(corpus.documents, embedding.documents, corpus.name, embedding.name)
+    partners = same_rows(corpus, embedding, as_pairs=True)
     usable = embedding.placed[partners]
     if not usable.any():
         raise CcgError(f"{embedding.name} has no placed document. Check the command that wrote it.")
@@ -164,10 +172,16 @@ def _training(documents: TrainingSet, torus: Torus, settings: FitSettings, index
         share = (index + done) / (settings.ensemble or 1)
         progress(share, f"{current}, log-likelihood {log_likelihood:.3f} a word")
 
-    alpha = None if isinstance(settings.alpha, str) else settings.alpha
     rng = np.random.default_rng([settings.seed, index + 1])
     return Training(
-        documents, torus, str(settings.kind), settings.effort, alpha, settings.beta, rng, observe
+        documents,
+        torus,
+        str(settings.kind),
+        settings.effort,
+        settings.alpha,
+        settings.beta,
+        rng,
+        observe,
     )
 
 
@@ -188,16 +202,17 @@ def _model(
     grids: list[Grid],
     init: Model | None,
 ) -> Model:
-    frequencies, n_documents = documents.frequencies.astype(np.float64), documents.n_documents
+    frequencies = documents.frequencies.astype(np.float64)
+    n_documents = documents.n_documents
     hashes = documents.row_hashes
     if init is not None:
-        # The IDF formula, solved for the earlier documents' frequencies.
-        frequencies[: len(init.idf)] += np.round(
-            (1 + init.n_documents) * np.exp(1.0 - init.idf) - 1
-        )
-        n_documents, hashes = n_documents + init.n_documents, np.union1d(hashes, init.row_hashes)
+        # An exact fit sees the earlier documents again, if they are given.
+        frequencies *= 1 - settings.exact * documents.n_held / n_documents
+        frequencies[: len(init.idf)] += init.frequencies
+        n_documents += init.n_documents - settings.exact * documents.n_held
+        hashes = np.union1d(hashes, init.row_hashes)
     fingerprints = "".join(grid.fingerprint() for grid in grids)
-    return Model(
+    model = Model(
         torus=torus,
         grids=tuple(grids),
         identity=hashlib.sha256(fingerprints.encode()).hexdigest()[:32],
@@ -208,6 +223,20 @@ def _model(
         kind=str(settings.kind),
         weighting=str(settings.weighting),
     )
+    shared = documents.is_shared.copy()
+    shared[: init.vocabulary.size if init else 0] = True
+    return _without_private_words(model, shared, documents.mass)
+
+
+def _without_private_words(model: Model, shared: np.ndarray, mass: np.ndarray) -> Model:
+    """Words of one document lie together on the grid, where they would spell it out."""
+    settings = model.vocabulary.tokenizer
+    if shared.all() or "rules" not in settings or settings.get("rare_words") in ("asked", "needed"):
+        return model
+    if mass[shared].sum() > LEAST_SHARED * mass.sum():
+        return model.keeping(shared)
+    needed = replace(model.vocabulary, tokenizer=settings | {"rare_words": "needed"})
+    return replace(model, vocabulary=needed)
 
 
 @public()

@@ -21,12 +21,12 @@ class FitSettings:
     effort: str = "normal"
     exact: bool = False
     beta: float | None = None
-    alpha: float | str = 1.0  # At least 1, or "learn".
+    alpha: float | str | None = None  # At least 1, or "learn". None is 1 unless continuing.
     holdout: float = 0.0
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if self.kind == "cg" and self.alpha != 1:
+        if self.kind == "cg" and self.alpha not in (None, 1):
             raise UsageError("`--alpha` is a prior on θ, which `--kind cg` lacks. Leave it out.")
         if self.exact and self.weighting == "log":
             raise UsageError("`--exact` fits raw counts. Leave out `--weighting log`.")

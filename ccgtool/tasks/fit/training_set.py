@@ -9,13 +9,16 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
 from ccgtool.data.corpus import Corpus, weigh
 from ccgtool.data.files import Shards
-from ccgtool.data.rows import Rows
+from ccgtool.data.model import Model
+from ccgtool.data.rows import Rows, in_range, scrambled
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError
-from ccgtool.grid.batches import chunks, in_range, row_hashes, scrambled, tally, wanted_rows
+from ccgtool.grid.batches import chunks, row_hashes, tally, wanted_rows
+from ccgtool.loops.compiled import run_loop
 from ccgtool.machine import Runner, in_parallel
 from ccgtool.tasks.fit.settings import FitSettings
 
@@ -93,20 +96,27 @@ class TrainingSet:
         self,
         shards: Shards[Corpus],
         settings: FitSettings,
-        known: Vocabulary | None = None,
+        earlier: Model | None = None,
         runner: Runner = map,
     ) -> None:
-        """`known` words keep their columns, and new ones follow them."""
+        """An `earlier` model's words keep their columns, and its documents do not count again."""
         self._runner = runner
         rng = np.random.default_rng(settings.seed)
-        surveys, own_sizes = self._survey(shards, known)
+        surveys, own_sizes = self._survey(shards, earlier.vocabulary if earlier else None)
         survey = _Survey(*map(np.concatenate, zip(*surveys, strict=True)))
         # Identical documents are held out together, or they would not be held out at all.
         draws = scrambled(survey.hashes + rng.integers(1 << 63, dtype=np.uint64)) / 2.0**64
         self.kept = (draws >= settings.holdout) & (survey.entries > 0)  # For each document.
+        self.n_held = 0
+        if earlier is not None:
+            held = self.kept & np.isin(survey.text_hashes, earlier.row_hashes)
+            self.n_held = int(held.sum())
+            self.kept &= ~held | settings.exact
         self.n_documents = int(self.kept.sum())
         self.n_entries = int(survey.entries[self.kept].sum())
         self.n_with_words = int(np.count_nonzero(survey.entries))  # Held out or not.
+        if not self.n_documents and self.n_held:
+            return
         if not self.n_documents:
             cause = "is left after `--holdout`" if survey.entries.any() else "has a word in it"
             raise CcgError(
@@ -144,6 +154,8 @@ class TrainingSet:
     ) -> tuple[list[_Survey], list[int | None]]:
         """Settles the vocabulary. Also gives each part's width, if its columns need no matching."""
         vocabulary, surveys, sizes = known, [], []
+        owners = np.zeros(0, np.uint64)  # For each word, the family of one document that has it.
+        self.is_shared = np.zeros(0, bool)  # Whether another family has it too.
         for corpus in shards:
             vocabulary = vocabulary.extended(corpus.vocabulary) if vocabulary else corpus.vocabulary
             counts = corpus.matched_to(vocabulary).counts
@@ -152,7 +164,26 @@ class TrainingSet:
             surveys.append(_Survey(hashes, of_texts, counts.lengths, in_range(counts).row_sums()))
             sizes.append(counts.width if counts is corpus.counts else None)
             self.vocabulary = vocabulary
+            owners = self._note_sharing(counts, corpus, of_texts, owners)
         return surveys, sizes
+
+    def _note_sharing(
+        self, counts: Rows, corpus: Corpus, hashes: np.ndarray, owners: np.ndarray
+    ) -> np.ndarray:
+        if corpus.documents.are_passages:
+            wholes = (id.rpartition("#")[0].encode(errors="replace") for id in corpus.documents.ids)
+            hashes = np.fromiter(map(xxh3_64_intdigest, wholes), np.uint64)
+        owners = np.pad(owners, (0, counts.width - len(owners)))
+        self.is_shared = np.pad(self.is_shared, (0, counts.width - len(self.is_shared)))
+        run_loop(
+            "mark_shared",
+            counts,
+            len(counts),
+            hashes | np.uint64(1),
+            owners,
+            self.is_shared.view(np.uint8),
+        )
+        return owners
 
     def _count_and_sample(self, rng: np.random.Generator) -> None:
         self.frequencies = np.zeros(self.vocabulary.size, np.int64)

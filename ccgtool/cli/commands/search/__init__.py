@@ -6,14 +6,14 @@ import ccgtool
 from ccgtool.cli import options
 from ccgtool.cli.destinations import check_report_destination, save_result
 from ccgtool.cli.options import option
-from ccgtool.data.destination import SHEET_ENDINGS
+from ccgtool.data.ownership import SHEET_ENDINGS
 
 _SAVE = "Save all documents (.csv, .tsv, .jsonl), arrays (.npz) or a figure (.svg)."
 
 
 def search(
     model: options.ModelFile,
-    corpus: options.CorpusFile,
+    corpus: options.CorpusOrTable,
     words: Annotated[
         list[str], Argument(metavar="WORD...", help="Several words narrow the search.")
     ],

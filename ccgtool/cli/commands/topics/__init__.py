@@ -8,7 +8,7 @@ from ccgtool.cli.options import option, passed_to
 
 def topics(
     model: options.ModelFile,
-    corpus: options.CorpusFile,
+    corpus: options.CorpusOrTable,
     count: Annotated[
         int | None, option("N", "How many topics; by default it suits the grid.")
     ] = None,
