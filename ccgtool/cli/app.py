@@ -6,6 +6,8 @@ import os
 import re
 import signal
 import sys
+import threading
+from _thread import interrupt_main
 from collections.abc import Callable
 from contextlib import nullcontext
 from functools import wraps
@@ -118,7 +120,16 @@ def _terminate(number: int, _frame: object) -> NoReturn:
     raise SystemExit(128 + number)  # Unwinding removes any partial file.
 
 
+def _interrupt_again(ignored: Any) -> None:
+    """Python ignores an interruption that lands in a finaliser, and the work would go on."""
+    if issubclass(ignored.exc_type, KeyboardInterrupt | SystemExit):
+        threading.Timer(0.01, interrupt_main).start()
+    else:
+        sys.__unraisablehook__(ignored)
+
+
 def main() -> NoReturn:
+    sys.unraisablehook = _interrupt_again
     start_with_one_blas_thread()
     keep_freed_memory()
     for number in signal.Signals:  # Each system has its own.

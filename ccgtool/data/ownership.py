@@ -87,4 +87,6 @@ def is_ours(path: Path, kind: str, header: Sequence[str] = ()) -> bool:
         return False
     if path.suffix == ".npz" and not zipfile.is_zipfile(path):
         return True  # An archive that was cut short.
-    return zip_comment(path) == ARRAYS_MARK if kind == ".npz" else stamp_of(path).get("kind") == kind
+    return (
+        zip_comment(path) == ARRAYS_MARK if kind == ".npz" else stamp_of(path).get("kind") == kind
+    )

@@ -83,10 +83,7 @@ def test_a_split_and_a_curve(run, tmp_path):
 
 def test_a_bare_matrix_takes_its_labels_from_another_input(run, tmp_path):
     save_npz(tmp_path / "bare.npz", load("all.npz").counts.csr())
-    assert (
-        run("classify --folds 2 --json", tmp_path / "bare.npz", "all.npz").json["accuracy"]
-        > 0.9
-    )
+    assert run("classify --folds 2 --json", tmp_path / "bare.npz", "all.npz").json["accuracy"] > 0.9
 
 
 def test_a_filled_sheet_keeps_the_users_columns(run, tmp_path):

@@ -28,7 +28,8 @@ def test_a_failure_leaves_the_old_file(old):
 def test_a_kill_while_writing_leaves_nothing(old, shell):
     script = (
         "import os; from ccgtool.data.destination import writing\n"
-        "with writing('out.npz', None) as stream: stream.write(bytes(10**6)); os.kill(os.getpid(), 9)"
+        "with writing('out.npz', None) as stream: stream.write(bytes(10**6)); "
+        "os.kill(os.getpid(), 9)"
     )
     shell(f'python -c "{script}"; test $? = 137', old.parent)
     assert is_untouched(old)

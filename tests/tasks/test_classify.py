@@ -189,8 +189,6 @@ def test_a_rare_class_does_not_stop_the_default_folds(corpus):
     assert evaluation.support.tolist() == [99, 100, 1, 100]
 
 
-
-
 def test_calibration_recovers_the_true_sharpness():
     random = np.random.default_rng(0)
     scores = random.standard_normal((4000, 4))
