@@ -109,6 +109,8 @@ def check_whole(folder: Source, paths: Sequence[Path]) -> None:
     for path in paths:
         if seal := _SEAL.fullmatch(zip_comment(path)):
             found[seal[3], int(seal[2])].add(int(seal[1]))
+        elif not zipfile.is_zipfile(path):
+            raise CcgError(f"{path} is damaged: it is not a whole archive. Make the file again.")
         elif name := _SHARD.fullmatch(path.name):
             unsealed.add(int(name[1]))
     if unsealed and not found:
