@@ -10,8 +10,9 @@ from typing import Any, cast
 
 import numpy as np
 
-from ccgtool.counting.passes import Counting, Wording
+from ccgtool.counting.passes import Counting
 from ccgtool.counting.rereading import in_words_of, with_new_words
+from ccgtool.counting.wording import Wording
 from ccgtool.data.archive import MADE_BY, require_kind
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.documents import Documents

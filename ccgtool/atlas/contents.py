@@ -10,8 +10,9 @@ import numpy as np
 from ccgtool.atlas.layout import name_places
 from ccgtool.atlas.palette import CATEGORIES, GREY, group_colours
 from ccgtool.atlas.privacy import impersonal_groups
+from ccgtool.counting import patterns
 from ccgtool.counting.tokenizer import Tokenizer
-from ccgtool.counting.words import find_words
+from ccgtool.counting.words import ACRONYMS, SAME_WORDS
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.files import Shards, as_shards
 from ccgtool.data.groups import Groups, group
@@ -39,6 +40,10 @@ PAGE_RULES = ISLAND_RULES | {
     "words_shown": WORDS_SHOWN,
     "suggestions": SUGGESTIONS,
     "least_likeness": LEAST_LIKENESS,
+}
+PAGE_WORDS = {name: rule for name, rule in vars(patterns).items() if name[0].isupper()} | {
+    "ACRONYMS": ACRONYMS,
+    "SAME_WORDS": SAME_WORDS,
 }
 _CENTRE_SAMPLE = 2000  # Documents whose mean stands for that of all.
 
@@ -205,23 +210,25 @@ def _add_texts(contents: Contents, texts: list[str] | None) -> None:
 
 
 def spelling(vocabulary: Vocabulary, texts: Sequence[str] | None) -> dict[str, Any]:
-    """The page cannot stem, so it gets the key of each word of the texts and of the vocabulary."""
-    tokenizer, forms = Tokenizer.of(vocabulary), {}
+    """The rules for words. The page cannot stem, so it gets the key of each word that it holds."""
+    tokenizer = Tokenizer.of(vocabulary)
+    forms = dict(tokenizer.aliases)
     if tokenizer.stem:
-        words = {word for name in vocabulary.names for word in name.split(" ")}
-        for start in range(0, len(texts or []), _BATCH):
-            batch = (texts or [])[start : start + _BATCH]
-            words.update(find_words([text.encode(errors="replace") for text in batch]).words)
         wanted = {part for key in vocabulary.keys for part in key.split(" ")}
-        ordered = sorted(words)
-        stems = zip(ordered, tokenizer.key_of_each(ordered), strict=True)
-        forms = {word: stem for word, stem in stems if stem in wanted}
+        sources = [*vocabulary.names, *(texts or [])]
+        for start in range(0, len(sources), _BATCH):
+            found = tokenizer.found_in(sources[start : start + _BATCH])
+            keys = zip(found.folded, tokenizer.key_of_each(found), strict=True)
+            forms.update(pair for pair in keys if pair[1] in wanted)
     return {
-        "keys": vocabulary.stems,
-        "forms": [pair for pair in (forms or tokenizer.spellings).items() if pair[0] != pair[1]],
+        "rules": PAGE_WORDS,
+        "keys": vocabulary.stems or vocabulary.folded,
+        "isStemmed": bool(tokenizer.stem),
+        "forms": sorted(pair for pair in forms.items() if pair[0] != pair[1]),
         "stopWords": sorted(tokenizer.stop_words),
         "hasPhrases": tokenizer.phrases,
-        "isForeign": bool(tokenizer.spellings),
+        "isTurkish": tokenizer.turkish,
+        "version": tokenizer.rules,
     }
 
 

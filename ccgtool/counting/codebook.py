@@ -71,6 +71,7 @@ def count_descriptors(batch: Corpus, items: Sequence[np.ndarray], vocabulary: Vo
             _check_features(item, len(middle), item_id, "the codebook has")
             closeness = (item[start : start + step] - middle) @ centres.T - half_norms
             nearest.append(closeness.argmax(axis=1))
-    rows = np.repeat(np.arange(len(items)), list(map(len, items)))
-    counts = tabulate(rows, np.concatenate(nearest), len(items), vocabulary.size)
+    rows = np.repeat(np.arange(len(items), dtype=np.uint32), list(map(len, items)))
+    words = np.concatenate(nearest).astype(np.int32)
+    counts = tabulate(rows, words, np.arange(vocabulary.size, dtype=np.int32), len(items))
     return replace(batch, counts=counts, vocabulary=vocabulary)

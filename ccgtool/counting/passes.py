@@ -6,26 +6,28 @@ second moves each batch's counts to its columns. In between, batches wait in mem
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
-from itertools import compress
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ccgtool.counting import stop_words
 from ccgtool.counting.codebook import count_descriptors
-from ccgtool.counting.pruning import Tally, Thresholds, is_word_or_phrase
-from ccgtool.counting.tokenizer import Forms, Tokenizer, check_stem_language, count_batch
+from ccgtool.counting.languages import without_stop_words
+from ccgtool.counting.pruning import Tally, Thresholds
+from ccgtool.counting.spellings import NO_FORMS, Forms
+from ccgtool.counting.tokenizer import Tokenizer, count_batch
+from ccgtool.counting.wording import Wording
+from ccgtool.counting.words import fold_apart, is_turkish
 from ccgtool.data.corpus import Corpus, Coverage
 from ccgtool.data.files import load_corpus, save
 from ccgtool.data.shard_folders import shard_name
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError, UsageError
 from ccgtool.machine import Runner, require_memory
-from ccgtool.readers.markup import STRIPPERS
 from ccgtool.readers.reader import Batch
 from ccgtool.reporting import counted, note
 
@@ -45,7 +47,7 @@ def _first_pass(
     tokenizer: Tokenizer, like: Vocabulary | None, task: tuple[Batch, Path | None]
 ) -> _Counted:
     batch, path = task
-    corpus, forms = batch.corpus, Forms()
+    corpus, forms = batch.corpus, NO_FORMS
     if batch.holds == "texts":
         corpus, forms = count_batch(corpus, tokenizer, keep_markup=batch.is_users_table)
     elif batch.holds == "descriptors" and like:
@@ -60,9 +62,16 @@ def _loaded(waiting: Waiting) -> Corpus:
     return load_corpus(waiting) if isinstance(waiting, Path) else waiting
 
 
+def _applied(function: Callable[[Corpus], Any], waiting: Waiting) -> Any:
+    return function(_loaded(waiting))
+
+
 def _second_pass(vocabulary: Vocabulary, waiting: Waiting) -> Corpus:
     corpus = _loaded(waiting)
     own = corpus.vocabulary
+    if vocabulary.tokenizer.get("stop_lists") and not own.tokenizer.get("stop_lists"):
+        tokenizer = Tokenizer.of(vocabulary)
+        corpus = without_stop_words(corpus, tokenizer.stop_lists, tokenizer.stop_words)
     if own.words is None and vocabulary.words and all(map(str.isdecimal, vocabulary.words)):
         # Pruning a bare matrix left its columns' numbers as their words.
         corpus = replace(corpus, vocabulary=replace(own, words=own.names))
@@ -82,8 +91,8 @@ class Counting:
         self.like = like
         self.run = run
         self.tokenizer = wording.tokenizer(like)
+        self.wording = wording
         self.thresholds = wording.thresholds
-        self._detects_language = not (wording.stop_words or wording.stem)
         self._tally = Tally()
         self._n_documents = 0
         self._tokens_read = 0.0  # Stop words aside.
@@ -96,7 +105,7 @@ class Counting:
         waiting = self._count(
             (self._admit(batch), None) for batch in _within_memory(batches, self.name)
         )
-        vocabulary = self._choose_vocabulary()
+        vocabulary = self._choose_vocabulary(waiting)
         corpus = Corpus.stack(list(self.run(partial(_second_pass, vocabulary), waiting)))
         self._conclude(Coverage.of(corpus), vocabulary)
         return replace(corpus, name=self.name)
@@ -119,15 +128,17 @@ class Counting:
                     yield self._admit(batch.take(slice(start, start + taken))), paths[-1]
                     start, room = start + taken, room - taken
 
-        self._count(tasks())
-        vocabulary = self._choose_vocabulary()
+        vocabulary = self._choose_vocabulary(self._count(tasks()))
         shards = [(paths, folder / shard_name(i)) for i, paths in enumerate(paths_by_shard)]
         written = self.run(partial(_write_shard, vocabulary), shards)
         self._conclude(sum(written, Coverage()), vocabulary, len(shards))
 
     def _count(self, tasks: Iterator[tuple[Batch, Path | None]]) -> list[Waiting]:
-        waiting = []
-        for batch in self.run(partial(_first_pass, self.tokenizer, self.like), tasks):
+        waiting, ahead = [], list(islice(tasks, 1))
+        if ahead and not self.like and is_turkish(ahead[0][0].corpus.texts or []):
+            self.tokenizer = self.wording.tokenizer(None, turkish=True)
+        first_pass = partial(_first_pass, self.tokenizer, self.like)
+        for batch in self.run(first_pass, chain(ahead, tasks)):
             waiting.append(batch.waiting)
             self._tokens_read += float(batch.tokens.sum())
             if not self.like and (self._holds == {"texts"} or self._prunes_counts):
@@ -162,9 +173,13 @@ class Counting:
         self._id_hashes.append(np.fromiter(map(hash, corpus.documents.ids), np.int64, len(corpus)))
         return batch
 
+    @cached_property
+    def _stop_words(self) -> frozenset[str]:
+        return self.wording.all_stop_words()
+
     @property
     def _prunes_counts(self) -> bool:
-        return self.thresholds != Thresholds() or bool(self.tokenizer.stop_words)
+        return self.thresholds != Thresholds() or bool(self._stop_words)
 
     def _find_repeated_ids(self, waiting: list[Waiting]) -> None:
         ordered = np.sort(np.concatenate(self._id_hashes))
@@ -178,9 +193,9 @@ class Counting:
                 )
                 return
 
-    def _choose_vocabulary(self) -> Vocabulary:
+    def _choose_vocabulary(self, waiting: list[Waiting]) -> Vocabulary:
         vocabulary = self.like or (
-            self._prune_given(self._given) if self._given else self._choose_words()
+            self._prune_given(self._given) if self._given else self._choose_words(waiting)
         )
         return replace(vocabulary, reading=self._reading) if self._reading else vocabulary
 
@@ -189,42 +204,20 @@ class Counting:
         if not self._prunes_counts:
             return given
         frequency, tokens = self._tally.totals(given.keys)
-        stopped = self.tokenizer.stop_words
-        kept = np.array([word.casefold() not in stopped for word in given.names], bool)
+        kept = np.array([word not in self._stop_words for word in fold_apart(given.names)], bool)
         kept[kept] = self.thresholds.keep(frequency[kept], tokens[kept], self._n_documents)
-        words, stems = (each and list(compress(each, kept)) for each in (given.names, given.stems))
         if given.codebook is not None:
             raise UsageError("Visual words cannot be pruned. Lower `--quantize` instead.")
-        return Vocabulary(int(kept.sum()), words, stems, given.tokenizer)
+        return given.keeping(kept)
 
-    def _choose_words(self) -> Vocabulary:
-        keys = sorted(self._tally)
-        tokenizer = self.tokenizer
-        frequency, tokens = self._tally.totals(keys)
-        kept = np.ones(len(keys), bool)
-        dropped = []
-        if self._detects_language:
-            single = np.array([" " not in key for key in keys], bool)
-            commonest = np.argsort(-tokens * single, kind="stable")[:2000]
-            common = {keys[index]: tokens[index] for index in commonest}
-            languages = stop_words.detect_languages(common, tokens[single].sum())
-            stopped = frozenset().union(*map(stop_words.of_language, languages))
-            tokenizer = replace(tokenizer, stop_words=stopped)
-            kept = np.array([key not in stopped for key in keys], bool)
-            dropped.append(
-                f"{' and '.join(map(stop_words.LANGUAGES.__getitem__, languages))} stop words"
-            )
-        if tokenizer.phrases:
-            kept = is_word_or_phrase(keys, tokens, ~kept)
-        sums = frequency[kept], tokens[kept], self._n_documents
-        self._tokens_read = float(tokens[kept].sum())
-        thresholds = self.thresholds.completed(*sums)
-        kept[kept] = thresholds.keep(*sums)
-        if dropped := dropped + thresholds.described():
-            note(f"Dropped {', '.join(dropped)}.")
-        keys = list(compress(keys, kept.tolist()))
-        words, stems = (self._tally.shown_as(keys), keys) if tokenizer.stem else (keys, None)
-        return Vocabulary(len(keys), words, stems, tokenizer.settings())
+    def _choose_words(self, waiting: list[Waiting]) -> Vocabulary:
+        def over_batches(function: Callable[[Corpus], Any]) -> Iterable[Any]:
+            return self.run(partial(_applied, function), waiting)
+
+        vocabulary, self._tokens_read = self.wording.choose_words(
+            self.tokenizer, self._tally, self._n_documents, over_batches
+        )
+        return vocabulary
 
     def _conclude(self, kept: Coverage, vocabulary: Vocabulary, n_shards: int = 0) -> None:
         if not (kept.known_tokens or self.like):  # New documents keep their rows even so.
@@ -257,34 +250,3 @@ def _within_memory(batches: Iterable[Batch], name: str) -> Iterator[Batch]:
             5 * size, f"Holding {name}", "Write shards: `--shard-size 50000` `-o FOLDER`."
         )
         yield batch
-
-
-@dataclass(frozen=True)
-class Wording:
-    """How documents become words, and which words are kept."""
-
-    stop_words: str | None = None  # Languages, files or "none". By default, the corpus's languages.
-    stem: str | None = None
-    phrases: bool = False
-    strip: Sequence[str] = ()
-    thresholds: Thresholds = field(default_factory=Thresholds)
-    quantize: int | None = None  # For descriptors: the number of visual words.
-
-    def tokenizer(self, like: Vocabulary | None) -> Tokenizer:
-        strip = tuple(name for name in STRIPPERS if name in self.strip)
-        if like is None and not self.quantize:
-            stem = self.stem and check_stem_language(self.stem)
-            # Stop words go before stemming, so they cannot wait for the corpus's language.
-            language = stem and stop_words.language_code("en" if stem == "porter" else stem)
-            stopped = stop_words.named(self.stop_words or language or "none")
-            return Tokenizer(stopped, stem or None, self.phrases, strip)
-        if self.stop_words or self.stem or self.phrases or self.thresholds != Thresholds():
-            raise UsageError(
-                f"{'`--like`' if like else '`--quantize`'} settles the words, so it does not go "
-                "with "
-                "`--min-df`, `--max-df`, `--max-words`, `--stop-words`, `--stem` or `--phrases`."
-            )
-        if like and self.quantize and (like.codebook is None or like.size != self.quantize):
-            raise UsageError("`--like` reuses the words of its file. Leave out `--quantize`.")
-        tokenizer = Tokenizer.of(like) if like else Tokenizer()
-        return replace(tokenizer, strip=strip or tokenizer.strip)

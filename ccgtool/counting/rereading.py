@@ -41,11 +41,12 @@ def in_words_of(vocabulary: Vocabulary, owner: str, corpus: Corpus) -> Corpus:
 
 def _made_alike(left: Vocabulary, right: Vocabulary) -> bool:
     """Whether a word that both have is counted alike in both."""
-    if left.tokenizer.get("phrases") or left.tokenizer.get("stem"):
+    stop_words = (word for each in (left, right) for word in each.tokenizer.get("stop_words", ()))
+    if left.tokenizer.get("phrases") or left.tokenizer.get("stem") or " " in "".join(stop_words):
         return left.tokenizer | {"rare_words": ""} == right.tokenizer | {"rare_words": ""}
     return all(
         left.tokenizer.get(key) == right.tokenizer.get(key)
-        for key in ("rules", "stem", "phrases", "strip")
+        for key in ("rules", "stem", "phrases", "strip", "turkish", "stop_lists")
     )
 
 
@@ -63,10 +64,12 @@ def with_new_words(known: Vocabulary, corpus: Corpus, was_pruned_to_known: bool)
     tokenizer = Tokenizer.of(known)
     offered = corpus.vocabulary
     if was_pruned_to_known or not _made_alike(offered, known):
-        own = count_batch(corpus, tokenizer, keep_markup=True)[0]
+        own, forms = count_batch(corpus, tokenizer, keep_markup=True)
         sums = own.counts.column_lengths(), own.counts.column_sums(), len(own)
-        is_word = np.array([" " not in key for key in own.vocabulary.keys], bool)
-        offered = own.vocabulary.keeping(Thresholds().completed(*sums).keep(*sums) & is_word)
+        keys = own.vocabulary.keys
+        is_word = np.array([" " not in key for key in keys], bool) & (sums[0] > 0)
+        offered = own.vocabulary.with_words(forms.shown(keys), keys)
+        offered = offered.keeping(Thresholds().completed(*sums).keep(*sums) & is_word)
     return known.extended(
         offered.keeping(np.array([key not in tokenizer.stop_words for key in offered.keys], bool))
     )

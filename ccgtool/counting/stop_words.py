@@ -1,18 +1,24 @@
-"""Stop words by language or from a file, and the languages that a corpus is written in.
+"""Stop words by language or from a file.
 
-The lists in function_words/ hold grammar only. Those of stopwordsiso, which serves the other
-languages, also hold words such as "computer" and "Mann" for these four.
+They come from stopwordsiso, less the nouns, verbs and adjectives in function_words/content.txt.
+A language with a list of its own in that folder uses only that.
 """
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import stopwordsiso
 
-from ccgtool.counting.words import fold, split_words
+from ccgtool.counting.finding import Found
+from ccgtool.counting.words import fold_apart, split_words
 from ccgtool.data.streams import read_lines
 from ccgtool.errors import UsageError
+from ccgtool.loops import STOP
+
+_FOLDER = Path(__file__).with_name("function_words")
 
 # fmt: off
 LANGUAGES = {
@@ -31,11 +37,6 @@ LANGUAGES = {
 }
 # fmt: on
 
-# In prose, a language's stop words make up a third to a half of the tokens. Another language's
-# list matches a few words by accident, and a list of keywords matches next to none.
-_FIRST_LANGUAGE_SHARE, _FURTHER_LANGUAGE_SHARE = 0.08, 0.015
-_FIRST_LANGUAGE_WORDS, _FURTHER_LANGUAGE_WORDS = 3, 15
-
 
 def language_code(name: str) -> str | None:
     """'de' for 'de', 'DE' or 'German'."""
@@ -44,44 +45,53 @@ def language_code(name: str) -> str | None:
 
 
 @cache
-def of_language(code: str) -> frozenset[str]:
-    own = Path(__file__).with_name("function_words") / f"{code}.txt"
-    text = own.read_text("utf-8") if own.exists() else " ".join(stopwordsiso.stopwords(code))
-    return frozenset(fold(text).split())
+def _content_words() -> dict[str, list[str]]:
+    _, *entries = re.split(r"(?m)^(\w+):", (_FOLDER / "content.txt").read_text("utf-8"))
+    return dict(zip(entries[::2], map(str.split, entries[1::2]), strict=True))
 
 
-def named(choice: str) -> frozenset[str]:
-    """The words of 'none', a language, a file, or several of these joined by commas."""
-    words: set[str] = set()
+@cache
+def of_language(code: str, turkish: bool = False) -> frozenset[str]:
+    own = _FOLDER / f"{code}.txt"
+    listed = own.read_text("utf-8").split() if own.exists() else stopwordsiso.stopwords(code)
+    words = frozenset(fold_apart([word for word in listed if " " not in word], turkish))
+    return words.difference(fold_apart(_content_words().get(code, []), turkish), [""])
+
+
+def named(choice: str) -> tuple[list[str], list[list[str]]]:
+    """The languages of 'none', a language, a file, or several of these joined by commas.
+
+    Also the files' entries, each as its words. Lines, commas, semicolons and tabs part them.
+    """
+    codes, entries = [], []
     for name in [choice] if Path(choice).is_file() else map(str.strip, choice.split(",")):
         if code := language_code(name):
-            words |= of_language(code)
+            codes.append(code)
         elif name.lower() == "none":
             continue
         elif name and Path(name).exists():
-            words.update(split_words(" ".join(read_lines(name))))
+            entries += re.split("[\n\t,;，、]", "\n".join(read_lines(name)))
         else:
             raise UsageError(
                 f"`--stop-words` cannot be {name!r}, which is neither a file nor a language. "
                 f"Give a file, none, or one of: {', '.join(sorted(LANGUAGES))}."
             )
-    return frozenset(words)
+    return list(dict.fromkeys(codes)), list(filter(None, map(split_words, entries)))
 
 
-def detect_languages(common: Mapping[str, float], n_tokens: float) -> list[str]:
-    """The languages whose stop words fill a text with these counts of its commonest words."""
-    found: list[str] = []
-    left = dict(common)
-    while True:
-        least_share = _FURTHER_LANGUAGE_SHARE if found else _FIRST_LANGUAGE_SHARE
-        least_words = _FURTHER_LANGUAGE_WORDS if found else _FIRST_LANGUAGE_WORDS
-        matches = {code: of_language(code) & left.keys() for code in LANGUAGES}
-        tokens = {
-            code: sum(left[word] for word in words) if len(words) >= least_words else 0
-            for code, words in matches.items()
-        }
-        best = max(tokens, key=tokens.__getitem__)
-        if tokens[best] <= least_share * n_tokens:
-            return found or ["en"]
-        found.append(best)
-        left = {word: count for word, count in left.items() if word not in matches[best]}
+def in_stop_phrases(found: Found, stop_words: Collection[str]) -> np.ndarray:
+    """The tokens that spell one of the stop words that are phrases, within a sentence."""
+    phrases = [phrase.split(" ") for phrase in stop_words if " " in phrase]
+    spelled = [np.zeros(0, np.intp)]
+    if phrases:
+        number = {word: at for at, word in enumerate({word for each in phrases for word in each})}
+        tokens = np.array([number.get(word.lower(), -1) for word in found.folded], int)[found.word]
+        candidates = np.flatnonzero(tokens >= 0)
+        firsts = tokens[candidates]
+        for first, *rest in phrases:
+            ends = candidates[firsts == number[first]]
+            for word in rest:
+                ends = ends[found.gap[ends] < STOP] + 1
+                ends = ends[tokens[ends] == number[word]]
+            spelled += [ends - back for back in range(len(rest) + 1)]
+    return np.concatenate(spelled)

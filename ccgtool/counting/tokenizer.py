@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from ccgtool.counting.stop_words import LANGUAGES
-from ccgtool.counting.words import Found, find_words, fold, split_words
+from ccgtool.counting.finding import Found, find_words
+from ccgtool.counting.languages import without_stop_words
+from ccgtool.counting.spellings import Forms
+from ccgtool.counting.stop_words import LANGUAGES, in_stop_phrases, of_language
+from ccgtool.counting.words import fold_apart, fold_each, is_turkish
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.rows import Rows
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError, UsageError
+from ccgtool.loops import SPACE
+from ccgtool.loops.compiled import run_loop
 from ccgtool.readers.markup import STRIPPERS
-from ccgtool.readers.tables import BATCH_CHARACTERS
 
-RULES = 1  # Raise it when `split_words` changes, so that old vocabularies are not misapplied.
-Forms = Counter[tuple[str, str]]  # When stemming: the tokens of each (stem, word).
+RULES = 2  # Raise it when words are split or folded otherwise, and have `Tokenizer.of` migrate.
 
 
 def check_stem_language(language: str) -> str:
@@ -34,22 +36,37 @@ def check_stem_language(language: str) -> str:
     return name
 
 
+class Keyed(NamedTuple):
+    """Tokens, and with phrases the pairs of them, which come last."""
+
+    spellings: list[str]
+    keys: list[str]  # For each spelling; the empty string if it is not counted.
+    word: np.ndarray  # For each token, an index into those two.
+    text: np.ndarray
+    is_own_case: np.ndarray
+
+
 @dataclass(frozen=True)
 class Tokenizer:
-    stop_words: frozenset[str] = frozenset()
+    stop_words: frozenset[str] = frozenset()  # Folded. One with spaces is a phrase.
     stem: str | None = None  # A Snowball stemmer's name.
     phrases: bool = False  # Whether two neighbouring words also count as one key, "stir fry".
     strip: tuple[str, ...] = ()  # Keys of STRIPPERS, applied to documents in this order.
-    # For a vocabulary from another tool: its own spelling of each folded word. Never saved.
-    spellings: Mapping[str, str] = field(default_factory=dict)
+    turkish: bool = False  # Whether ı and i are different letters.
+    # For a mixed corpus: each language's list. Words that `stop_words` lacks mean something in
+    # another of the languages, and are dropped only from the documents in this one.
+    stop_lists: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    # The rules that made the vocabulary; 0 for another tool's. If they are not today's, `aliases`
+    # leads from spellings and from today's keys to its keys. Neither is saved.
+    rules: int = RULES
+    aliases: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, vocabulary: Vocabulary) -> Tokenizer:
-        """The tokenizer that made a vocabulary."""
+        """The tokenizer that made a vocabulary, or that leads to its keys."""
         saved = vocabulary.tokenizer
         if "rules" not in saved:
-            spellings = {fold(key): key for key in reversed(vocabulary.keys)}
-            return cls(spellings=spellings | {key: key for key in vocabulary.keys})
+            return cls(rules=0)._leading_to(vocabulary.keys, vocabulary.keys)
         if saved["rules"] > RULES:
             raise CcgError("This vocabulary was made by a newer ccg. Upgrade ccgtool.")
         if not set(saved["strip"]) <= STRIPPERS.keys():
@@ -60,16 +77,42 @@ class Tokenizer:
             raise CcgError(
                 f"This vocabulary needs the stemmer {saved['stem']!r}. Upgrade PyStemmer."
             ) from error
-        return cls(frozenset(saved["stop_words"]), stem, saved["phrases"], tuple(saved["strip"]))
+        tokenizer = cls(
+            frozenset(saved["stop_words"]),
+            stem,
+            saved["phrases"],
+            tuple(saved["strip"]),
+            bool(saved.get("turkish")),
+            {code: frozenset(words) for code, words in saved.get("stop_lists", {}).items()},
+        )
+        return tokenizer if saved["rules"] == RULES else tokenizer._migrated(vocabulary)
+
+    def _migrated(self, vocabulary: Vocabulary) -> Tokenizer:
+        """Rules 1 only folded case, and cut words at every sign: its lists hold didn for didn't."""
+        turkish = is_turkish([" ".join(vocabulary.names)])
+        stopped = set(fold_each(list(self.stop_words), turkish))
+        if "didn" in stopped:
+            stopped.update(word for word in of_language("en") if "'" in word)
+        words, keys = (" ".join(each).split(" ") for each in (vocabulary.names, vocabulary.keys))
+        migrated = replace(self, stop_words=frozenset(stopped), turkish=turkish, rules=1)
+        return migrated._leading_to(words, keys)
+
+    def _leading_to(self, words: list[str], keys: list[str]) -> Tokenizer:
+        """Where several words now fold alike, each keeps its own column, and the first the rest."""
+        folded = fold_apart(words, self.turkish)
+        nearest = zip(self.stemmed(folded)[::-1], keys[::-1], strict=False)
+        return replace(self, aliases=dict(nearest) | dict(zip(keys, keys, strict=True)))
 
     def settings(self) -> dict[str, Any]:
         """What a vocabulary saves. It holds the stop words themselves, so no list can drift."""
         return {
             "rules": RULES,
             "stop_words": sorted(self.stop_words),
+            "stop_lists": {code: sorted(words) for code, words in self.stop_lists.items()},
             "stem": self.stem,
             "phrases": self.phrases,
             "strip": list(self.strip),
+            "turkish": self.turkish,
         }
 
     def stripped(self, text: str) -> str:
@@ -77,29 +120,82 @@ class Tokenizer:
             text = STRIPPERS[name](text)
         return text
 
-    def key_of_each(self, words: Sequence[str]) -> list[str]:
-        """One key for each word, and the empty string for a stop word."""
-        stop_words = self.stop_words
-        keys = ["" if word in stop_words else word for word in words] if stop_words else list(words)
-        if self.stem:
-            import Stemmer
+    def stemmed(self, words: list[str]) -> list[str]:
+        if not self.stem:
+            return words
+        import Stemmer
 
-            return Stemmer.Stemmer(self.stem, 0).stemWords(keys)
-        return [self.spellings.get(key, key) for key in keys] if self.spellings else keys
+        return Stemmer.Stemmer(self.stem, 0).stemWords(words)
+
+    def found_in(self, texts: Sequence[str]) -> Found:
+        if self.rules == 1:  # Such a vocabulary holds only the parts of compounds.
+            texts = [text.replace("-", " ").replace("_", " ") for text in texts]
+        return find_words(texts, self.turkish)
+
+    def key_of_each(self, found: Found) -> list[str]:
+        """One key for each spelling, whether or not it is counted."""
+        keys = self.stemmed(found.folded)
+        if not self.aliases:
+            return keys
+        alias = self.aliases.get
+        lowered = self.stemmed(list(map(str.casefold, found.spellings)))
+        return [
+            alias(spelling) or alias(lower) or alias(key, key)
+            for spelling, lower, key in zip(found.spellings, lowered, keys, strict=True)
+        ]
+
+    def is_counted(self, found: Found) -> np.ndarray:
+        """For each spelling, whether it is a word for the map."""
+        if not self.stop_words:
+            return ~found.is_minor
+        is_stop = map(self.stop_words.__contains__, found.folded)
+        return ~(found.is_minor | np.fromiter(is_stop, bool, len(found.folded)))
+
+    def keyed(self, texts: Sequence[str]) -> Keyed:
+        found = self.found_in(texts)
+        all_keys, is_counted = self.key_of_each(found), self.is_counted(found)
+        keys = [*all_keys, ""]  # The last is for the words of stop phrases.
+        for index in np.flatnonzero(~is_counted).tolist():
+            # Those of `stop_lists` still have to tell a document's language.
+            if not any(keys[index] in words for words in self.stop_lists.values()):
+                keys[index] = ""
+        found.word[in_stop_phrases(found, self.stop_words)] = len(all_keys)
+        keyed = Keyed([*found.spellings, ""], keys, found.word, found.text, found.is_own_case)
+        if not self.phrases:
+            return keyed
+        is_kept = np.append(is_counted, False).take(found.word)
+        is_first = (found.gap[:-1] == SPACE) & is_kept[:-1] & is_kept[1:]
+        return _with_pairs(keyed, np.flatnonzero(is_first))
 
     def keys(self, text: str) -> list[str]:
         """The keys of a query or a word, in order, for `Vocabulary.column_of`; phrases come last.
 
         Stop words give none. Keys that the vocabulary lacks are included.
         """
-        if self.spellings:  # Other tools' words can be anything: "new_york", "C++", "17".
-            parts = ([self.spellings[each]] if each in self.spellings else
-                     [self.spellings[fold(each)]] if fold(each) in self.spellings else
-                     self.key_of_each(split_words(each)) for each in text.split())  # fmt: skip
-            return [key for part in parts for key in part]
-        if self.phrases:
-            return list_keys(text, self)
-        return list(filter(None, self.key_of_each(split_words(text))))
+        if self.rules:
+            return replace(self, stop_lists={})._keys(text)
+        # Other tools' words can be anything: "stir-fry", "17".
+        typed = ((each, *fold_apart([each])) for each in text.split())
+        known = ((each, self.aliases.get(each) or self.aliases.get(key)) for each, key in typed)
+        return [key for each, own in known for key in ([own] if own else self._keys(each))]
+
+    def _keys(self, text: str) -> list[str]:
+        keyed = self.keyed([text])
+        return list(filter(None, map(keyed.keys.__getitem__, keyed.word.tolist())))
+
+
+def _with_pairs(keyed: Keyed, firsts: np.ndarray) -> Keyed:
+    spellings, keys, word, text, is_own_case = keyed
+    codes = word[firsts].astype(np.int64) * len(keys) + word[firsts + 1]
+    distinct, pair = np.unique(codes, return_inverse=True)
+    halves = np.column_stack(np.divmod(distinct, len(keys))).tolist()
+    return Keyed(
+        spellings + [f"{spellings[left]} {spellings[right]}" for left, right in halves],
+        keys + [f"{keys[left]} {keys[right]}" for left, right in halves],
+        np.append(word, len(keys) + pair.astype(np.int32)),
+        np.append(text, text[firsts]),
+        np.append(is_own_case, is_own_case[firsts] & is_own_case[firsts + 1]),
+    )
 
 
 def count_batch(batch: Corpus, tokenizer: Tokenizer, keep_markup: bool) -> tuple[Corpus, Forms]:
@@ -111,92 +207,42 @@ def count_batch(batch: Corpus, tokenizer: Tokenizer, keep_markup: bool) -> tuple
         }
         clean = replace(batch, columns={**batch.columns, **stripped})
         texts, batch = clean.texts or [], batch if keep_markup else clean
-    encoded = [text.encode(errors="replace") for text in texts]
-    hashes = np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64, len(encoded))
-    found = _find(encoded, tokenizer)
-    key_of_word = _keys_of(found.words, tokenizer)
-    keys, columns = _sorted_distinct(key_of_word)
-    counts = tabulate(found.text, columns.take(found.word), len(texts), len(keys))
-    forms: Forms = Counter()
-    if tokenizer.stem:
-        tokens = np.bincount(found.word, minlength=len(found.words)).tolist()
-        for key, word, count in zip(key_of_word, found.words, tokens, strict=True):
-            forms[key, word] += count
-    vocabulary = Vocabulary(len(keys), keys, keys if tokenizer.stem else None)
-    return replace(batch, counts=counts, vocabulary=vocabulary, text_hashes=hashes), forms
+    encoded = (text.encode(errors="replace") for text in texts)
+    hashes = np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64, len(texts))
+    keyed = tokenizer.keyed(texts)
+    keys, columns = sorted_distinct(keyed.keys)
+    counts = tabulate(keyed.text, keyed.word, columns, len(texts))
+    vocabulary = Vocabulary(len(keys), keys, keys if tokenizer.stem else None, tokenizer.settings())
+    counted = replace(batch, counts=counts, vocabulary=vocabulary, text_hashes=hashes)
+    return (
+        without_stop_words(counted, tokenizer.stop_lists, tokenizer.stop_words),
+        Forms.of(keyed.spellings, keyed.keys, columns, keyed.word, keyed.is_own_case),
+    )
 
 
-def _sorted_distinct(keys: list[str]) -> tuple[list[str], np.ndarray]:
+def sorted_distinct(keys: list[str]) -> tuple[list[str], np.ndarray]:
     """The distinct keys, and the index among them of each key; -1 for the empty string."""
-    order = np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
+    # NumPy leaves the GIL free, and Python's sort is quick on what is nearly in order.
+    nearly = np.argsort(np.array(keys, "U6")).tolist()
+    order = np.array(sorted(nearly, key=keys.__getitem__), np.intp)
     ordered = np.array(["", *keys], object)[np.append(0, order + 1)]
     is_new, index = ordered[1:] != ordered[:-1], np.empty(len(keys), np.int32)
     index[order] = np.cumsum(is_new) - 1
     return ordered[1:][is_new].tolist(), index
 
 
-def list_keys(text: str, tokenizer: Tokenizer) -> list[str]:
-    """The key of each token that `count_batch` would count in one text."""
-    found = _find([text.encode(errors="replace")], tokenizer)
-    keys = _keys_of(found.words, tokenizer)
-    return [keys[word] for word in found.word.tolist() if keys[word]]
+def tabulate(rows: np.ndarray, word: np.ndarray, columns: np.ndarray, height: int) -> Rows:
+    """How often each row has each column, for tokens in the order of their rows.
 
+    `columns` holds each word's column, or -1 to leave it out.
+    """
+    size, width = len(word), int(columns.max(initial=-1)) + 1
 
-def _find(texts: Sequence[bytes], tokenizer: Tokenizer) -> Found:
-    """The words and then, for phrases, each pair of neighbours in which neither is a stop word."""
-    found = _find_in_parts(texts, tokenizer.phrases)
-    if found.joined is None:
-        return found
-    words, width = found.words, len(found.words)
-    is_kept = np.array([word not in tokenizer.stop_words for word in words], bool)[found.word]
-    first = np.flatnonzero(found.joined[:-1] & is_kept[:-1] & is_kept[1:])
-    codes = found.word[first].astype(np.int64) * width + found.word[first + 1]
-    pairs, pair = np.unique(codes, return_inverse=True)
-    return Found(
-        words + [f"{words[code // width]} {words[code % width]}" for code in pairs.tolist()],
-        np.concatenate([found.word, width + pair]),
-        np.concatenate([found.text, found.text[first]]),
-        None,
-    )
+    def blank(height: int, width: int, n_values: int) -> Rows:
+        indptr, indices = np.zeros(height + 2, np.int64), np.empty(size, np.int32)
+        return Rows(indptr, indices, np.zeros(n_values, np.float32), width)
 
-
-def _find_in_parts(texts: Sequence[bytes], with_joins: bool) -> Found:
-    """As `find_words`, whose working arrays would be enormous for an enormous document."""
-    longest = max(range(len(texts)), key=lambda index: len(texts[index]), default=0)
-    cut = texts[longest].find(b" ", len(texts[longest]) // 2) if texts else -1
-    if cut < BATCH_CHARACTERS // 2 or cut > 0.9 * len(texts[longest]):
-        return find_words(texts, with_joins)
-    first = _find_in_parts([*texts[:longest], texts[longest][:cut]], with_joins)
-    second = _find_in_parts([texts[longest][cut:], *texts[longest + 1 :]], with_joins)
-    return Found(
-        first.words + second.words,
-        np.concatenate([first.word, second.word + len(first.words)]),
-        np.concatenate([first.text, second.text + longest]),
-        None if first.joined is None else np.append(first.joined, np.asarray(second.joined)),
-    )
-
-
-def _keys_of(words: list[str], tokenizer: Tokenizer) -> list[str]:
-    if not (tokenizer.phrases and tokenizer.stem):
-        return tokenizer.key_of_each(words)
-    single = [word for word in words if " " not in word]
-    key_of = dict(zip(single, tokenizer.key_of_each(single), strict=True))
-    return [" ".join(map(key_of.__getitem__, word.split(" "))) for word in words]
-
-
-def tabulate(rows: np.ndarray, columns: np.ndarray, height: int, width: int) -> Rows:
-    """How often each (row, column) occurs. Column -1 is left out."""
-    if columns.min(initial=0) < 0:
-        kept = np.flatnonzero(columns >= 0)
-        rows, columns = rows.take(kept), columns.take(kept)
-    bits = width.bit_length()
-    kind: Any = np.uint32 if bits + height.bit_length() <= 32 else np.uint64  # Narrow is fast.
-    codes = (rows.astype(kind, copy=False) << kind(bits)) | columns.astype(kind)
-    codes.sort()
-    is_edge = np.ones(len(codes) + 1, bool)
-    np.not_equal(codes[1:], codes[:-1], out=is_edge[1:-1])
-    edges = np.flatnonzero(is_edge)
-    codes = codes.take(edges[:-1])
-    indptr = np.searchsorted(codes, np.arange(height + 1, dtype=kind) << kind(bits))
-    indices = (codes & kind((1 << bits) - 1)).astype(np.int32)
-    return Rows(indptr.astype(np.int64), indices, np.diff(edges).astype(np.float32), width)
+    out = blank(height, width, size)
+    run_loop("tabulate_tokens", rows, word, size, columns, blank(width, height, 0), out)
+    filled = slice(out.indptr[height])
+    return Rows(out.indptr[:-1], out.indices[filled].copy(), out.data[filled].copy(), width)

@@ -1,191 +1,118 @@
-"""Splitting text into words, in any script.
+"""Splitting a text into words, in any script, and folding their spellings.
 
-A word is a letter followed by one or more letters, marks or digits. Scripts written without spaces
-give pairs of neighbouring characters instead, and each Chinese character, which means something
-alone.
-
-`split_words` is the definition. `find_words` gives the same words for a large batch of texts many
-times faster: NumPy cuts the bytes at ASCII spaces and punctuation, and only the distinct pieces,
-of which there are few, ever become Python strings.
+This is the definition, with patterns.py. finding.py gives the same words for many texts quickly.
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
-from itertools import chain, compress, count, zip_longest
+from html import unescape
+from html.entities import html5
+from itertools import zip_longest
 from typing import Any
 from unicodedata import normalize
 
-import numpy as np
+from ccgtool.counting import patterns
 
-from ccgtool.data.rows import offsets
-
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-_KATAKANA = r"[\p{Katakana}ー]"
-_SPACED = rf"[\p{{L}}--{_UNSPACED}--{_KATAKANA}]"
-_ASCII_WORD = re.compile("[a-z][a-z0-9]+")
-
-# ASCII letters in lower case, digits and the bytes of other characters stay; the rest become 0.
-_PIECE_BYTES = bytes(
-    byte if byte > 127 else ord(chr(byte).lower()) * chr(byte).isalnum() for byte in range(256)
+# Contractions as they are typed in haste, but for those that spell a common word: ill, well, shed.
+_CONTRACTIONS = (
+    "ain't aren't can't couldn't didn't doesn't don't hadn't hasn't haven't isn't mustn't needn't "
+    "shouldn't wasn't weren't won't wouldn't i'm i've you're you've you'll you'd they're they've "
+    "they'll they'd we've it'll could've should've would've"
 )
-_FIRST_BYTES = np.array([(1 << 8 * size) - 1 for size in range(9)], np.uint64)
+SAME_WORDS = {word.replace("'", ""): word for word in _CONTRACTIONS.split()} | {
+    f"{word}s": word for word in ("that", "there", "what", "he", "she")
+}
+# Names that would fold into English grammar. They are the only folded words with capitals.
+ACRONYMS = {"IT": "IT", "WHO": "WHO", "US": "US", "U.S": "US", "U.S.": "US"}
 
 
 @cache
-def _pattern(name: str) -> Any:
+def compiled(pattern: str) -> Any:
     import regex
 
-    patterns = {
-        "word": rf"({_SPACED}[{_SPACED}\p{{M}}\p{{Nd}}]+|{_KATAKANA}{{2,}})"
-        rf"|((?:[{_UNSPACED}&&[\p{{L}}\p{{Nl}}]]\p{{M}}*)+)",
-        "character": r"\P{M}\p{M}*",
-        # Soft hyphens, joiners, and the dot that folding leaves on a Turkish İ.
-        "invisible": r"[\p{Default_Ignorable_Code_Point}--\u200b]|(?<=i)\u0307",
-        "sign": r"[\p{So}\p{Sc}\p{No}]",
-    }
-    return regex.compile(patterns[name], regex.V1)
+    return regex.compile(pattern, regex.V1)
 
 
-def fold(text: str) -> str:
-    """One spelling for text that differs only in letter case or in its Unicode form."""
-    if text.isascii():
-        return text.lower()
-    text = _pattern("sign").sub(" ", text)  # Or NFKC would join the letters of ™ to their word.
-    return normalize("NFKC", _pattern("invisible").sub("", normalize("NFKC", text).casefold()))
+def without_entities(text: str) -> str:
+    """With é for &eacute; and the like, also if it was escaped twice."""
+
+    def character(entity: re.Match[str]) -> str:
+        is_known = entity[1][0] == "#" or f"{entity[1]};" in html5
+        return unescape(f"&{entity[1]};") if is_known else entity[0].replace("amp;", "")
+
+    return re.sub(patterns.ENTITY, character, text) if "&" in text else text
+
+
+def _replaced(text: str, rules: Sequence[tuple[str, str]]) -> str:
+    for pattern, replacement in rules:
+        text = compiled(pattern).sub(replacement, text)
+    return text
+
+
+def tidy(text: str) -> str:
+    """One form for what Unicode can write in several."""
+    return text if text.isascii() else normalize("NFKC", _replaced(text, patterns.TIDYING))
+
+
+def words_and_gaps(text: str) -> list[str]:
+    """The words as spelled. Between them stand the ends of sentences, and "" for other marks."""
+    text = tidy(text)
+    items: list[str] = compiled(f"(?|({patterns.PLAIN_TOKEN})|{patterns.TOKEN})").findall(text)
+    if text.isascii() or not compiled(patterns.UNSPACED).search(text):
+        return items
+    is_run = compiled(patterns.UNSPACED).match
+    return [part for item in items for part in (_pairs(item) if is_run(item) else [item])]
+
+
+def _pairs(run: str) -> list[str]:
+    """Pairs of neighbouring characters, and each Chinese character, which means something alone."""
+    characters = run if run.isalpha() else compiled(patterns.CHARACTER).findall(run)
+    items = [""]
+    for character, following in zip_longest(characters, characters[1:]):
+        if "\u3400" <= character <= "\u9fff" or len(characters) == 1:
+            items += character, ""
+        if following:
+            items += character + following, ""
+    return items
 
 
 def split_words(text: str) -> list[str]:
-    if text.isascii():  # The same words, without the time it takes to load the Unicode tables.
-        return _ASCII_WORD.findall(text.lower())
-    words = []
-    for word, unspaced in _pattern("word").findall(fold(text)):
-        if word:
-            words.append(word)
-        else:
-            characters = unspaced if unspaced.isalpha() else _pattern("character").findall(unspaced)
-            for character, following in zip_longest(characters, characters[1:]):
-                if "\u3400" <= character <= "\u9fff" or len(characters) == 1:
-                    words.append(character)
-                if following:
-                    words.append(character + following)
-    return words
+    """Every word of a text as it is spelled, with numbers and single letters."""
+    items = words_and_gaps(without_entities(text).replace("\0", "\t"))
+    return [item for item in items if item not in patterns.SENTENCE_ENDS]
 
 
-@dataclass(frozen=True)
-class Found:
-    """The words of a batch of texts. The arrays have one entry for each token, in order."""
+def fold(text: str, turkish: bool = False) -> str:
+    """One spelling for words that differ only in case, optional marks or a hyphen; one a line.
 
-    words: list[str]  # A word may be listed more than once.
-    word: np.ndarray  # An index into `words`.
-    text: np.ndarray  # The index of the token's text.
-    joined: np.ndarray | None  # Whether just a space or hyphen lies between it and the next token.
-
-
-def find_words(texts: Sequence[bytes], with_joins: bool = False) -> Found:
-    """The words of UTF-8 texts."""
-    raw = b"\0".join([b"", *texts, bytes(8)])
-    content = raw.translate(_PIECE_BYTES)
-    inside = np.frombuffer(content, np.uint8) != 0
-    edges = np.flatnonzero(inside[1:] != inside[:-1]) + 1
-    starts, ends = edges[::2], edges[1::2]
-    spelled, piece = _distinct_pieces(content, starts, ends)
-    words, sizes, numbers = _words_of_pieces(spelled)
-
-    # Each piece gives way to its words: nearly always one, else none or several.
-    size, firsts = sizes.take(piece), offsets(sizes)
-    word = np.repeat(numbers.take(firsts[:-1]).take(piece), size)
-    places, several = offsets(size), np.flatnonzero(size > 1)
-    word[_ranges(places[several], size[several])] = numbers[
-        _ranges(firsts[piece[several]], size[several])
-    ]
-    text_starts = offsets(np.fromiter(map(len, texts), np.int64, len(texts)) + 1)
-    lengths = np.diff(places[np.searchsorted(starts, text_starts)])
-    joined = None
-    if with_joins:
-        gap = np.frombuffer(raw, np.uint8)[ends[:-1]]
-        touches = (starts[1:] == ends[:-1] + 1) & ((gap == ord(" ")) | (gap == ord("-")))
-        touches &= (size[:-1] == 1) & (size[1:] == 1)
-        joined = np.repeat(np.append(touches, False)[: len(size)], size)
-    return Found(words, word, np.repeat(np.arange(len(texts), dtype=np.uint32), lengths), joined)
-
-
-def _ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    return np.repeat(starts - offsets(sizes)[:-1], sizes) + np.arange(sizes.sum())
-
-
-def _words_of_pieces(spelled: bytes) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """For pieces that each end in a space: words, each piece's number of them, and their indices.
-
-    The indices run through all the pieces, and end with a spare one.
+    Turkish has two letters, I or ı and İ or i. Elsewhere all four are one, to suit either habit.
     """
-    characters = np.frombuffer(spelled, np.uint8)
-    spaces = np.flatnonzero(characters == ord(" "))
-    # A piece of two or more ASCII letters is a word as it stands.
-    is_word = np.diff(spaces, prepend=-1) > 2
-    is_odd = (characters > ord("z")) | ((characters < ord("a")) & (characters != ord(" ")))
-    is_word[np.searchsorted(spaces, np.flatnonzero(is_odd))] = False
-    pieces, others = spelled.decode().split(" "), np.flatnonzero(~is_word)
-    words = list(compress(pieces, is_word.tolist()))
-    splits = [split_words(pieces[index]) for index in others.tolist()]
-    sizes = np.ones(len(spaces), np.intp)
-    sizes[others] = list(map(len, splits))
-    firsts, numbers = offsets(sizes)[:-1], np.zeros(sizes.sum() + 1, np.int32)
-    numbers[firsts[is_word]] = np.arange(len(words))
-    number: dict[str, int] = defaultdict(count(len(words)).__next__)
-    numbers[_ranges(firsts[others], sizes[others])] = np.fromiter(
-        map(number.__getitem__, chain.from_iterable(splits)), np.int32
-    )
-    return [*words, *number], sizes, numbers
+    text = text.replace("I", "ı") if turkish else text.replace("ı", "i")
+    text = text.lower()
+    if any(sign in text for sign in "-#."):
+        text = _replaced(text, patterns.SIGNS)
+    if text.isascii():
+        return text
+    text = _replaced(normalize("NFD", text), patterns.MARKS)
+    for letter, replacement in patterns.LETTERS.items():
+        text = text.replace(letter, replacement)
+    return compiled(patterns.ENDINGS).sub("", normalize("NFC", text))
 
 
-def _distinct_pieces(
-    content: bytes, starts: np.ndarray, ends: np.ndarray
-) -> tuple[bytes, np.ndarray]:
-    """The distinct pieces, each followed by a space, and the index among them of each piece."""
-    # Eight bytes of a piece are a 64-bit number, which NumPy can compare.
-    eights = np.ndarray(len(content) - 7, "<u8", content, strides=(1,))
-
-    def codes(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-        return (eights[starts] & _FIRST_BYTES.take(sizes, mode="clip")).byteswap(inplace=True)
-
-    sizes = ends - starts
-    heads, piece = _distinct_numbers(codes(starts, sizes))
-    long = np.flatnonzero(sizes > 8)
-    long, longer = long[sizes[long] <= 16], long[sizes[long] > 16]
-    tails, tail = _distinct_numbers(codes(starts[long] + 8, sizes[long] - 8))
-    pairs, pair = _distinct_numbers((piece[long] << 32 | tail).view(np.uint64))
-    is_whole = np.bincount(piece, minlength=len(heads)) > np.bincount(
-        piece[np.concatenate([long, longer])], minlength=len(heads)
-    )
-    piece = (np.cumsum(is_whole) - 1).take(piece)
-    n_short = int(is_whole.sum())
-    piece[long] = n_short + pair
-    number: dict[bytes, int] = defaultdict(count(n_short + len(pairs)).__next__)
-    slices = map(slice, starts[longer].tolist(), ends[longer].tolist())
-    piece[longer] = np.fromiter(map(number.__getitem__, map(content.__getitem__, slices)), np.intp)
-
-    table = np.zeros((n_short + len(pairs), 3), ">u8")
-    table[:, 0] = np.concatenate([heads[is_whole], heads[pairs >> 32]])
-    table[n_short:, 1], table[:, 2] = tails[pairs & 0xFFFFFFFF], ord(" ")
-    return table.tobytes().translate(None, b"\0") + b" ".join([*number, b""]), piece
+def fold_each(words: Sequence[str], turkish: bool = False) -> list[str]:
+    """As `fold`, with dont as don't."""
+    folded = fold("\n".join(words), turkish).split("\n") if words else []
+    return list(map(SAME_WORDS.get, folded, folded))
 
 
-def _distinct_numbers(codes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """As np.unique with return_inverse, but by a hash table, which is several times faster."""
-    ordered = np.sort(codes)
-    distinct = np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
-    bits = len(distinct).bit_length() + 3
+def fold_apart(words: Sequence[str], turkish: bool = False) -> list[str]:
+    """As `fold_each`, for words that did not come from `split_words` and may hold anything."""
+    lines = tidy("\n".join(word.replace("\n", " ") for word in words))
+    return fold_each(lines.split("\n"), turkish) if words else []
 
-    def slot(values: np.ndarray) -> np.ndarray:
-        mixed = (values ^ (values >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
-        return (mixed >> np.uint64(64 - bits)).view(np.int64)
 
-    table = np.zeros(1 << bits, np.intp)
-    table[slot(distinct)] = np.arange(len(distinct))
-    index = table.take(slot(codes))
-    collided = np.flatnonzero(distinct.take(index) != codes)
-    index[collided] = np.searchsorted(distinct, codes[collided])
-    return distinct, index
+def is_turkish(texts: Sequence[str]) -> bool:
+    """Whether ı is about as common as in Turkish and Azerbaijani, which have 6 for every 10 i."""
+    sample = "".join(text[:1000] for text in texts[:1000])
+    return sample.count("ı") > 0.4 * sample.count("i")

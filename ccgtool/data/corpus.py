@@ -7,7 +7,6 @@ import reprlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, reduce
-from itertools import repeat
 from typing import IO, Any
 
 import numpy as np
@@ -188,8 +187,7 @@ class Corpus:
         elif not same_making:
             raise CcgError(f"{self.name} was stemmed or quantized unlike {owner}. {remedy}")
         elif own.keys != vocabulary.keys:
-            targets = np.fromiter(map(vocabulary.column_of.get, own.keys, repeat(-1)), np.int32)
-            counts = self.counts.move_columns(targets, vocabulary.size)
+            counts = self.counts.move_columns(own.columns_in(vocabulary), vocabulary.size)
             lost = self.n_tokens - float(counts.data.sum(dtype=float))
             return replace(
                 self,

@@ -6,6 +6,7 @@ import reprlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ class Vocabulary(Sequence[str]):
     codebook: np.ndarray | None = None  # (words, features): the centres of visual words.
     # How its documents were read, as JSON values, so that new ones can be read alike.
     reading: dict[str, Any] = field(default_factory=dict)
+    folded: list[str] | None = None  # What each word is matched by, if the text was not stemmed.
 
     def __len__(self) -> int:
         return self.size
@@ -44,10 +46,22 @@ class Vocabulary(Sequence[str]):
         return iter(self.names)
 
     def __contains__(self, word: object) -> bool:
-        return word in self.names
+        return isinstance(word, str) and self._named(word) in self.names
 
     def index(self, word: str, *span: int) -> int:
-        return self.names.index(word, *span)
+        """The column of a word. One that came from text is found in any letter case."""
+        return self.names.index(self._named(word), *span)
+
+    def _named(self, word: str) -> str:
+        names = self._names_by_spelling
+        return names.get(word) or names.get(word.casefold(), word)
+
+    @cached_property
+    def _names_by_spelling(self) -> dict[str, str]:
+        if "rules" not in self.tokenizer:
+            return {}
+        spellings = map(str.casefold, self.names), self.folded or self.names, self.names
+        return dict(pair for each in spellings for pair in zip(each, self.names, strict=True))
 
     def __repr__(self) -> str:
         return f"<Vocabulary of {self.size:,} words: {reprlib.repr(self.names)}>"
@@ -60,32 +74,49 @@ class Vocabulary(Sequence[str]):
     @property
     def keys(self) -> list[str]:
         """The strings by which vocabularies and tokens are matched."""
-        return self.stems or self.names
+        return self.stems or self.folded or self.names
 
     @cached_property
     def column_of(self) -> dict[str, int]:
         """The column of each key."""
         return {key: column for column, key in enumerate(self.keys)}
 
+    def columns_in(self, other: Vocabulary) -> np.ndarray:
+        """Each word's column in another vocabulary, or -1."""
+        columns = np.fromiter(map(other.column_of.get, self.keys, repeat(-1)), np.int32, self.size)
+        if (self.folded and "rules" not in other.tokenizer) or (
+            other.folded and "rules" not in self.tokenizer
+        ):
+            # Counts that went through another tool come back with the words as they were shown.
+            named = dict(zip(other.names, range(other.size), strict=True))
+            for column in np.flatnonzero(columns < 0).tolist():
+                columns[column] = named.get(self.names[column], -1)
+        return columns
+
     def extended(self, other: Vocabulary) -> Vocabulary:
         """These words in their places, followed by those that only `other` has."""
         if self.words is None or other.words is None or other.keys == self.keys:
             return self
-        new = [column for column, key in enumerate(other.keys) if key not in self.column_of]
+        new = np.flatnonzero(other.columns_in(self) < 0).tolist()
         if not new:
             return self
         words = self.words + [other.words[column] for column in new]
-        stems = self.stems and self.stems + [other.keys[column] for column in new]
-        return replace(self, size=len(words), words=words, stems=stems)
+        keys = self.keys + [other.keys[column] for column in new]
+        return self.with_words(words, keys)
+
+    def with_words(self, words: list[str], keys: list[str]) -> Vocabulary:
+        """Other words, which were made in the same way."""
+        if self.stems is not None:
+            return replace(self, size=len(words), words=words, stems=keys)
+        return replace(self, size=len(words), words=words, folded=None if keys == words else keys)
 
     def keeping(self, words: np.ndarray) -> Vocabulary:
         """Only the words of a mask."""
-        stems = self.stems and pick(self.stems, words)
-        return replace(self, size=int(words.sum()), words=pick(self.names, words), stems=stems)
+        return self.with_words(pick(self.names, words), pick(self.keys, words))
 
     def pack(self) -> Arrays:
         lists = {"words": self.words, "stems": self.stems, "tokenizer": self.tokenizer}
-        lists["reading"] = self.reading or None
+        lists |= {"reading": self.reading or None, "folded": self.folded}
         arrays = {key: pack_json(value) for key, value in lists.items() if value is not None}
         return arrays if self.codebook is None else {**arrays, "codebook": self.codebook}
 
@@ -95,7 +126,8 @@ class Vocabulary(Sequence[str]):
         archive.check(codebook is None or np.isfinite(codebook).all(), "its codebook is not finite")
         tokenizer = archive.json("tokenizer", dict)
         archive.check(_is_sound(tokenizer), "its tokenizer settings are not valid")
-        archive.check("words" in archive or "stems" not in archive, "it has stems but no words")
+        has_keys = "stems" in archive or "folded" in archive
+        archive.check("words" in archive or not has_keys, "it has stems or keys but no words")
         return cls(
             size,
             archive.strings("words", size) if "words" in archive else None,
@@ -103,15 +135,18 @@ class Vocabulary(Sequence[str]):
             tokenizer,
             codebook,
             archive.json("reading", dict) if "reading" in archive else {},
+            archive.strings("folded", size) if "folded" in archive else None,
         )
 
 
 def _is_sound(settings: dict[str, Any]) -> bool:
-    """Whether these are the settings of text, as text.tokens.Tokenizer saves them, or of counts."""
+    """Whether these are the settings of text, as a Tokenizer saves them, or of counts."""
     if "rules" not in settings:
         return settings.get("first_index", 1) in (0, 1)
     kinds: dict[str, Any] = {"rules": int, "phrases": bool, "stem": str | None}
-    lists = [settings.get("stop_words"), settings.get("strip")]
+    if not isinstance(by_language := settings.get("stop_lists", {}), dict):
+        return False
+    lists = [settings.get("stop_words"), settings.get("strip"), *by_language.values()]
     return all(isinstance(settings.get(key, ()), kind) for key, kind in kinds.items()) and all(
         isinstance(each, list) and set(map(type, each)) <= {str} for each in lists
     )
@@ -130,6 +165,6 @@ def telling_words(scores: np.ndarray, names: Sequence[str], given: Sequence[str]
 
 def _repeats(a: str, b: str) -> bool:
     """Whether one is the other with a short ending (apple, apples), or a part of its phrase."""
-    short, long = sorted((a, b), key=len)
+    short, long = sorted((a.lower(), b.lower()), key=len)
     is_inflected = len(short) > 2 and long.startswith(short) and len(long) - len(short) < 3
     return (is_inflected and not long[-1].isdigit()) or short in long.split(" ")

@@ -9,3 +9,9 @@ LANES = 8  # The cells in a strip, which the processor handles as one vector.
 UNROLL = 4  # The loops take this many strips at a time, so rows are padded to a multiple of it.
 AHEAD = 32  # How many strips ahead of a copy its source is prefetched.
 ENTRY = "ccg_entry"  # The symbol of a compiled loop.
+
+# For text. What follows a word: one space, other marks, the end of its sentence or of its text.
+SPACE, PAUSE, STOP, END = range(4)
+# A byte parts pieces, may open a tag, is dropped from a piece's edges, or belongs in a piece.
+BLANK, BRACKET, TRIMMED, INNER, LETTER = range(5)
+LOWER, CAPITALISED, UPPER, OTHER_CASE = range(4)  # How a word is written.

@@ -8,8 +8,9 @@ import numpy as np
 
 from ccgtool.cluster import connect
 from ccgtool.counting.codebook import learn_codebook
-from ccgtool.counting.passes import Counting, Wording
+from ccgtool.counting.passes import Counting
 from ccgtool.counting.pruning import Thresholds
+from ccgtool.counting.wording import Wording
 from ccgtool.data.files import load_shards, save
 from ccgtool.data.shard_folders import writing_folder
 from ccgtool.data.streams import Source

@@ -61,9 +61,11 @@ def test_a_corpus_with_other_words_is_matched_and_the_loss_reported(recipes, not
     model, corpus = recipes
     words = [
         word if column % 2 else f"other{column}"
-        for column, word in enumerate(model.vocabulary.words)
+        for column, word in enumerate(model.vocabulary.keys)
     ]
-    other = replace(corpus.without_columns(), vocabulary=replace(corpus.vocabulary, words=words))
+    other = replace(
+        corpus.without_columns(), vocabulary=replace(corpus.vocabulary, words=words, folded=None)
+    )
     share = corpus.counts.column_sums()[1::2].sum() / corpus.counts.data.sum()
     find_topics(model, other)
     assert f"The model knows {share:.1%} of the tokens." in notes.text

@@ -4,7 +4,7 @@ import { about } from "./atlas.js";
 
 /** @param {string} a @param {string} b */
 function repeats(a, b) {
-  const [short, long] = a.length <= b.length ? [a, b] : [b, a];
+  const [short, long] = (a.length <= b.length ? [a, b] : [b, a]).map((it) => it.toLowerCase());
   const isInflected = short.length > 2 && long.startsWith(short) && long.length - short.length < 3;
   return (isInflected && !/\d$/.test(long)) || long.split(" ").includes(short);
 }

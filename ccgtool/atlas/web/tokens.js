@@ -3,60 +3,133 @@ import { ranked } from "./arrays.js";
 import { about, idf } from "./atlas.js";
 import { readBlock } from "./blocks.js";
 
-/** @type {{keys: string[]?, forms: [string, string][], stopWords: string[], hasPhrases: boolean,
- *   isForeign: boolean}} */
+/** @type {{rules: Record<string, any>, keys: string[]?, isStemmed: boolean,
+ *   forms: [string, string][], stopWords: string[], hasPhrases: boolean, isTurkish: boolean,
+ *   version: number}} The rules are counting/patterns.py. Version 0 is another tool's words. */
 const spelling = await readBlock("spelling");
+const RULES = spelling.rules;
 const columnOfKey = new Map((spelling.keys ?? about.words).map((key, column) => [key, column]));
 const keyOfForm = new Map(spelling.forms);
 const stopWords = new Set(spelling.stopWords);
+const sameWords = new Map(Object.entries(RULES.SAME_WORDS));
+const acronyms = new Map(Object.entries(RULES.ACRONYMS));
 
-const UNSPACED = String.raw`[\p{sc=Hani}\p{sc=Hira}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]`;
-const KATAKANA = String.raw`[\p{sc=Kana}ー]`;
-const SPACED = String.raw`[\p{L}--${UNSPACED}--${KATAKANA}]`;
-const INVISIBLE = String.raw`[\p{Default_Ignorable_Code_Point}--\u200b]`;
-const WORD = new RegExp(
-  String.raw`(${SPACED}[${SPACED}\p{M}\p{Nd}${INVISIBLE}]+|${KATAKANA}{2,})` +
-    String.raw`|(?:[${UNSPACED}&&[\p{L}\p{Nl}]]\p{M}*)+`,
-  "gv",
+/** @param {[string, string][]} rules @returns {[RegExp, string][]} */
+const compiledRules = (rules) => rules.map(([from, to]) => [new RegExp(from, "gv"), to]);
+const [TIDYING, SIGNS, MARKS] = [RULES.TIDYING, RULES.SIGNS, RULES.MARKS].map(compiledRules);
+const [ENTITY, TOKEN, CHARACTER, ENDINGS] = ["ENTITY", "TOKEN", "CHARACTER", "ENDINGS"].map(
+  (name) => new RegExp(RULES[name], "gv"),
 );
-const DROPPED = new RegExp(String.raw`${INVISIBLE}|(?<=i)\u0307`, "gv");
+const UNSPACED = new RegExp(`^${RULES.UNSPACED}`, "v");
+const MINOR = new RegExp(`^(?:${RULES.MINOR})$`, "v");
+
+/** @param {string} text @param {[RegExp, string][]} rules */
+const replaced = (text, rules) => rules.reduce((now, [from, to]) => now.replace(from, to), text);
+/** @param {string} text */
+const tidy = (text) => replaced(text, TIDYING).normalize("NFKC");
+
+/** The parser sees only one entity, and nothing that it makes joins the page.
+ * @param {string} _entity @param {string} name */
+function character(_entity, name) {
+  const { textContent } = new DOMParser().parseFromString(`<p>&${name};`, "text/html").body;
+  return textContent.length > 1 && textContent.endsWith(";") ? `&${name};` : textContent;
+}
 
 /** @param {string} word */
 function fold(word) {
-  const lower = word.normalize("NFKC").toLowerCase();
-  return lower.replaceAll("ß", "ss").replaceAll("ς", "σ").replace(DROPPED, "").normalize("NFKC");
+  const cased = spelling.isTurkish ? word.replaceAll("I", "ı") : word.replaceAll("ı", "i");
+  const lower = replaced(cased.toLowerCase(), SIGNS);
+  if (!/\P{ASCII}/u.test(lower)) return lower;
+  const letters = Array.from(
+    replaced(lower.normalize("NFD"), MARKS),
+    (it) => RULES.LETTERS[it] ?? it,
+  );
+  return letters.join("").normalize("NFC").replace(ENDINGS, "");
 }
 
-/** @param {string} text @returns {Generator<{start: number, end: number, form: string}>} */
-function* formsIn(text) {
-  for (const match of text.matchAll(WORD)) {
-    const letters = match[1] ? [match[1]] : (match[0].match(/\P{M}\p{M}*/gu) ?? []);
-    let start = match.index;
+/** @typedef {{text: string, origin: (place: number) => number}} Rewritten */
+
+/** A changed text, with the way back from its places to those of the first.
+ * @param {Rewritten} before @param {RegExp} pattern @param {(...match: any[]) => string} change
+ * @returns {Rewritten} */
+function rewritten(before, pattern, change) {
+  /** @type {[number, number][]} From this place on, the text has grown by so much. */
+  const shifts = [];
+  const text = before.text.replace(pattern, (old, ...more) => {
+    const [now, grown] = [change(old, ...more), shifts.at(-1)?.[1] ?? 0];
+    if (now.length !== old.length)
+      shifts.push([more.at(-2) + grown + now.length, grown + now.length - old.length]);
+    return now;
+  });
+  /** @param {number} place */
+  const origin = (place) =>
+    before.origin(place - (shifts.findLast(([at]) => at <= place)?.[1] ?? 0));
+  return { text, origin };
+}
+
+/** @typedef {{start: number, end: number, spelled: string, isJoined: boolean}} Token */
+
+/** The words of a text, as `split_words` gives them. @param {string} original */
+function tokensIn(original) {
+  const whole = spelling.version === 1 ? original.replace(/[-_]/g, " ") : original;
+  const readable = rewritten({ text: whole, origin: (place) => place }, ENTITY, character);
+  const { text, origin } = rewritten(readable, /\p{ASCII}?\P{ASCII}\p{M}*[\u1160-\u11ff]*/gu, tidy);
+  /** @type {Token[]} */
+  const tokens = [];
+  let isOpen = false; // Whether nothing but a space has followed the last word.
+  for (const { 1: item, index } of text.matchAll(TOKEN)) {
+    const isWord = Boolean(item) && !`\0${RULES.SENTENCE_ENDS}`.includes(item);
+    const isRun = isWord && UNSPACED.test(item);
+    if (isOpen && isWord && !isRun) tokens[tokens.length - 1].isJoined = true;
+    isOpen = isWord && !isRun;
+    const letters = isRun ? (item.match(CHARACTER) ?? []) : isWord ? [item] : [];
+    let at = index;
     for (const [i, letter] of letters.entries()) {
       const standsAlone = letters.length === 1 || (letter >= "\u3400" && letter <= "\u9fff");
-      for (const word of [standsAlone && letter, letters[i + 1] && letter + letters[i + 1]]) {
-        if (word) yield { start, end: start + word.length, form: fold(word) };
+      for (const spelled of [standsAlone && letter, letters[i + 1] && letter + letters[i + 1]]) {
+        if (spelled)
+          tokens.push({
+            start: origin(at),
+            end: origin(at + spelled.length),
+            spelled,
+            isJoined: false,
+          });
       }
-      start += letter.length;
+      at += letter.length;
     }
   }
+  return tokens;
 }
 
-/** Each word of a text with its key. Stop words are left out. @param {string} text */
-function* keysIn(text) {
-  for (const { start, end, form } of formsIn(text)) {
-    if (!stopWords.has(form)) yield { start, end, key: keyOfForm.get(form) ?? form };
-  }
+/** @param {Token} token */
+const formOf = ({ spelled }) => sameWords.get(fold(spelled)) ?? fold(spelled);
+/** @param {Token} [token] */
+const isUpper = (token) =>
+  token && token.spelled.length > 1 && /^\P{Ll}*\p{Lu}\P{Ll}*$/u.test(token.spelled);
+
+/** Each word of a text with its key, which is empty if the word is not counted.
+ * @param {string} text */
+export function keysIn(text) {
+  return tokensIn(text).map((token, i, all) => {
+    const isShouted =
+      (all[i - 1]?.isJoined && isUpper(all[i - 1])) || (token.isJoined && isUpper(all[i + 1]));
+    const form = (!isShouted && acronyms.get(token.spelled)) || formOf(token);
+    const isCounted = !stopWords.has(form) && !MINOR.test(token.spelled);
+    const spellings =
+      spelling.version < 2 ? [token.spelled, token.spelled.toLowerCase().replaceAll("ς", "σ")] : [];
+    const key = spellings.find((it) => columnOfKey.has(it)) ?? keyOfForm.get(form) ?? form;
+    return { ...token, key: isCounted ? key : "" };
+  });
 }
 
 /** A test that gives 2 for a text with the query as a phrase, 1 if it has the unknown words
  * anywhere, and else 0. @param {string} query @param {string[]} unknown */
 export function fitTo(query, unknown) {
   /** @param {string} text */
-  const spaced = (text) => Array.from(formsIn(text), ({ form }) => ` ${form} `);
+  const spaced = (text) => tokensIn(text).map((token) => ` ${formOf(token)} `);
   const [phrase, needed] = [spaced(query).join(""), spaced(unknown.join(" "))];
   return (/** @type {string} */ text) => {
-    const folded = fold(text);
+    const folded = fold(tidy(text.replace(ENTITY, character)));
     if (!needed.every((word) => folded.includes(word.trim()))) return 0;
     const line = spaced(text).join("");
     return line.includes(phrase) ? 2 : Number(needed.every((word) => line.includes(word)));
@@ -67,15 +140,19 @@ export function fitTo(query, unknown) {
  * @param {string} text @returns {Generator<{start: number, end: number, word: number}>} */
 export function* wordsIn(text) {
   const keys = keysIn(text);
-  for (let now = keys.next().value; now; ) {
-    const { start, end, key } = now;
-    now = keys.next().value;
-    const isPair = spelling.hasPhrases && now?.start === end + 1 && " -".includes(text[end]);
-    const phrase = isPair ? columnOfKey.get(`${key} ${now?.key}`) : undefined;
-    if (now && phrase !== undefined) yield { start, end: now.end, word: phrase };
+  for (const [i, { start, end, key, isJoined }] of keys.entries()) {
+    const next = spelling.hasPhrases && isJoined ? keys[i + 1] : undefined;
+    const phrase = next && columnOfKey.get(`${key} ${next.key}`);
+    if (next && phrase !== undefined) yield { start, end: next.end, word: phrase };
     const word = columnOfKey.get(key);
     if (word !== undefined) yield { start, end, word };
   }
+}
+
+/** Both halves of stir-fry must be known, while Wi-Fi is one word. @param {string} piece */
+function partsOf(piece) {
+  const words = tokensIn(piece).map(({ spelled }) => spelled);
+  return spelling.version && piece.includes("-") && words.join("-") === piece ? words : [piece];
 }
 
 /** The words to search for, what was dropped as a stop word, and what the model lacks.
@@ -83,18 +160,17 @@ export function* wordsIn(text) {
 export function parseQuery(text) {
   /** @type {{keywords: number[], ignored: string[], unknown: string[]}} */
   const query = { keywords: [], ignored: [], unknown: [] };
-  const whole = spelling.keys ? undefined : columnOfKey.get(text.trim());
+  const whole = spelling.isStemmed ? undefined : columnOfKey.get(text.trim());
   if (whole !== undefined) return { ...query, keywords: [whole] };
   const keyList = spelling.keys ?? about.words;
   const found = Array.from(wordsIn(text), ({ word }) => word);
   const keywords = new Set(found.filter((word) => keyList[word].includes(" ")));
   const inPhrases = new Set([...keywords].flatMap((word) => keyList[word].split(" ")));
-  for (const typed of text.split(spelling.isForeign ? /\s+/ : /[\s-]+/).filter(Boolean)) {
+  for (const typed of text.split(/\s+/).filter(Boolean).flatMap(partsOf)) {
     // Other tools' words can hold anything, such as "new_york" or "C++".
-    const own = [typed, keyOfForm.get(fold(typed)) ?? fold(typed)].find((it) =>
-      columnOfKey.has(it),
-    );
-    const keys = spelling.isForeign && own ? [own] : Array.from(keysIn(typed), ({ key }) => key);
+    const form = fold(tidy(typed));
+    const own = [typed, keyOfForm.get(form) ?? form].find((it) => columnOfKey.has(it));
+    const keys = !spelling.version && own ? [own] : keysIn(typed).flatMap(({ key }) => key || []);
     if (!keys.length) query.ignored.push(typed);
     else if (!keys.some((key) => columnOfKey.has(key) || inPhrases.has(key)))
       query.unknown.push(typed);
@@ -107,11 +183,19 @@ export function parseQuery(text) {
   return { ...query, keywords: [...keywords].sort((a, b) => a - b) };
 }
 
+/** @type {string[] | undefined} */
+let allFolded;
+
+function foldedWords() {
+  allFolded ??= about.words.map(fold);
+  return allFolded;
+}
+
 /** The commonest words that begin so. @param {string} typed */
 export function completions(typed) {
-  const start = fold(typed);
-  const scores = about.words.map((word, column) =>
-    start && word.toLowerCase().startsWith(start) ? Number(word === start) + 1 / idf[column] : 0,
+  const start = fold(tidy(typed));
+  const scores = foldedWords().map((word, column) =>
+    start && word.startsWith(start) ? Number(word === start) + 1 / idf[column] : 0,
   );
   return ranked(scores)
     .slice(0, 8)
@@ -123,9 +207,9 @@ export function nearestSpellings(typed) {
   /** @param {string} text */
   const pairs = (text) =>
     new Set([...text, " "].map((letter, i, all) => `${all[i - 1] ?? " "}${letter}`));
-  const wanted = pairs(fold(typed).slice(0, 100));
-  const likeness = about.words.map((word) => {
-    const own = pairs(fold(word));
+  const wanted = pairs(fold(tidy(typed)).slice(0, 100));
+  const likeness = foldedWords().map((word) => {
+    const own = pairs(word);
     return (2 * [...own].filter((pair) => wanted.has(pair)).length) / (wanted.size + own.size);
   });
   return ranked(likeness, about.rules.least_likeness)

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ccgtool.counting.tokenizer import Tokenizer
-from ccgtool.counting.words import fold, split_words
+from ccgtool.counting.words import fold, fold_apart, fold_each, split_words, tidy, without_entities
 from ccgtool.data.model import Model
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError
@@ -24,15 +24,18 @@ class Query:
 
     def fit_of(self, text: str) -> int:
         """2 if a text has the words as a phrase, 1 if it has the unknown ones anywhere, else 0."""
-        needed = split_words(" ".join(self.unknown))
-        if not all(word in fold(text) for word in needed):  # Much quicker than splitting.
+        needed = _folded_words(" ".join(self.unknown))
+        folded = fold(tidy(without_entities(text)))
+        if not all(word in folded for word in needed):  # Much quicker than splitting.
             return 0
-        line = f" {' '.join(split_words(text))} "
-        return (
-            2
-            if f" {' '.join(split_words(self.text))} " in line
-            else all(f" {w} " in line for w in needed)
-        )
+        line = f" {' '.join(_folded_words(text))} "
+        if f" {' '.join(_folded_words(self.text))} " in line:
+            return 2
+        return all(f" {word} " in line for word in needed)
+
+
+def _folded_words(text: str) -> list[str]:
+    return fold_each(split_words(text))
 
 
 def parse_query(model: Model, text: str) -> Query:
@@ -61,7 +64,15 @@ def parse_query(model: Model, text: str) -> Query:
 
 def _pieces(text: str, tokenizer: Tokenizer) -> list[str]:
     """Split at spaces, and at hyphens unless another tool's words may hold them."""
-    return (text if tokenizer.spellings else text.replace("-", " ")).split()
+    if not tokenizer.rules:
+        return text.split()
+    return [part for piece in text.split() for part in _parts(piece)]
+
+
+def _parts(piece: str) -> list[str]:
+    """Both halves of stir-fry must be known, while Wi-Fi is one word."""
+    words = split_words(piece)
+    return words if "-" in piece and "-".join(words) == piece else [piece]
 
 
 def unknown_word(model: Model, word: str) -> CcgError:
@@ -87,10 +98,10 @@ def _nearest_spellings(vocabulary: Vocabulary, word: str) -> list[str]:
     def pairs(text: str) -> set[tuple[str, str]]:
         return set(pairwise(f" {text} "))
 
-    wanted = pairs(fold(word)[:100])
+    wanted = pairs(fold(tidy(word))[:100])
     likeness = [
         2 * len(wanted & own) / (len(wanted) + len(own))
-        for own in map(pairs, map(fold, vocabulary))
+        for own in map(pairs, fold_apart(vocabulary.names))
     ]
     best = np.argsort(-np.array(likeness), kind="stable")[:SUGGESTIONS]
     return [vocabulary[column] for column in best if likeness[column] > LEAST_LIKENESS]

@@ -1,0 +1,61 @@
+"""Which of a word's spellings is shown: NHS, iPhone and London, but garlic."""
+
+from itertools import compress
+from operator import eq
+from typing import NamedTuple
+
+import numpy as np
+
+_OWN_CASE = 1 << 31  # One token in a case of its own outweighs all whose capitals were forced.
+
+
+class Forms(NamedTuple):
+    """The weight of the tokens in each spelling."""
+
+    plain: np.ndarray  # For each key, of the tokens that are spelled as it is.
+    spellings: list[str]  # The others.
+    key: np.ndarray  # For each of those, the index of its key.
+    weights: np.ndarray
+
+    @classmethod
+    def of(
+        cls,
+        spellings: list[str],
+        keys: list[str],
+        key: np.ndarray,
+        word: np.ndarray,
+        is_own_case: np.ndarray,
+    ) -> "Forms":
+        """From each spelling's key, that key's index or -1, and each token's spelling."""
+        tokens = np.bincount(word, minlength=len(key))
+        forced = np.bincount(word[~is_own_case], minlength=len(key))
+        weights = (tokens - forced) * _OWN_CASE + forced
+        is_plain = np.fromiter(map(eq, spellings, keys), bool, len(key))
+        plain = np.zeros(key.max(initial=-1) + 2, np.int64)
+        np.add.at(plain, key[is_plain], weights[is_plain])
+        others = ~is_plain & (key >= 0)
+        return cls(
+            plain[:-1], list(compress(spellings, others.tolist())), key[others], weights[others]
+        )
+
+    def shown(self, keys: list[str]) -> list[str]:
+        """The commonest spelling of each key; on a tie, the plainest."""
+        most = self.plain.copy()
+        np.maximum.at(most, self.key, self.weights)
+        best = np.flatnonzero((self.weights == most[self.key]) & (most > self.plain)[self.key])
+        spellings = list(map(self.spellings.__getitem__, best.tolist()))
+        for at in np.flatnonzero(self.weights[best] < _OWN_CASE).tolist():
+            words = spellings[at].split(" "), keys[self.key[best[at]]].split(" ")
+            spellings[at] = " ".join(map(_unforced, *words))
+        pairs = zip(self.key[best].tolist(), spellings, strict=True)
+        shown = dict(sorted(pairs, key=lambda pair: (-len(pair[1]), pair[1])))
+        return list(map(shown.get, range(len(keys)), keys))
+
+
+def _unforced(word: str, key: str) -> str:
+    if not word[1:].islower():
+        return word
+    return (key[0] if word[0] in "Iİ" else word[0].lower()) + word[1:]
+
+
+NO_FORMS = Forms(np.zeros(1, np.int64), [], np.zeros(0, np.int32), np.zeros(0, np.int64))
