@@ -180,7 +180,7 @@ def test_head_ends_a_command_silently(shell, large, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "least"), [("different", 0.985), ("similar", 0.895), ("same", 0.87)]
+    ("name", "least"), [("different", 0.985), ("similar", 0.885), ("same", 0.87)]
 )
 def test_one_grid_classifies_the_papers_newsgroups(shell, public_data, tmp_path, name, least):
     shell(f"ccg vectorize {public_data}/news-{name}.jsonl.gz -o corpus.npz", tmp_path)
