@@ -100,6 +100,7 @@ _CHECKS: dict[str, Check] = {
     **dict.fromkeys(["by", "color", "search", "title", "split", "cluster"], string),
     **dict.fromkeys(["count", "top", "suggest", "repeats", "max_words", "quantize"], whole(1)),
     "shard_size": whole(1),
+    "passages": whole(0),
     "strip": several(one_of("mail", "html")),
     "min_df": number(0, 1e18, "a number of documents, like 3, or a share, like 0.01"),
     "max_df": number(1e-18, 1e18, "a share of the documents, like 0.5, or their number"),

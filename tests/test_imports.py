@@ -98,7 +98,8 @@ def test_the_declared_dependencies_are_those_imported(imports):
         return re.match(r"[\w-]+", requirement)[0].lower().replace("_", "-")
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
-    declared = project["dependencies"] + project["optional-dependencies"]["cluster"]
+    extras = project["optional-dependencies"]
+    declared = project["dependencies"] + extras["cluster"] + extras["documents"]
     outside = {name[0] for _, name in imports} - sys.stdlib_module_names - {"ccgtool"}
     providers = packages_distributions()
     assert {plain(each) for name in outside for each in providers[name]} == set(

@@ -73,7 +73,7 @@ def contents_of(
     if whole is not None and any(labels := whole.documents.labels):
         cells = {_source_column(whole, labels, "label"): labels} | cells
     groups = {
-        name: group(values) if text else impersonal_groups(first, name, values)
+        name: group(values, name) if text else impersonal_groups(first, name, values)
         for name, values in cells.items()
     }
 

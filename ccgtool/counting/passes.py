@@ -28,7 +28,7 @@ from ccgtool.data.shard_folders import shard_name
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError, UsageError
 from ccgtool.machine import Runner, require_memory
-from ccgtool.readers.reader import Batch
+from ccgtool.readers.tables import Batch
 from ccgtool.reporting import counted, note
 
 Waiting = Corpus | Path

@@ -10,7 +10,8 @@ from itertools import pairwise
 import numpy as np
 
 from ccgtool.data.columns import usual_spellings
-from ccgtool.data.values import AmbiguousDates, read_dates, read_numbers
+from ccgtool.data.dates import AmbiguousDates, dates_of_numbers, read_dates, read_steps
+from ccgtool.data.values import read_numbers
 from ccgtool.reporting import note
 
 BLANK = "(blank)"
@@ -33,36 +34,52 @@ _PERIODS: tuple[Callable[[date], str], ...] = (
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    kind: str  # "categories" (the largest first), or "numbers" or "dates" (in order)
+    kind: str  # "categories" (the largest first), or "numbers", "dates" or "steps" (in order)
     names: list[str]  # The first `n_proper` are values; OTHER and BLANK may follow.
     n_proper: int
     of_document: np.ndarray  # (documents,): an index into `names`
+    days: np.ndarray | None = None  # For dates, (documents,): datetime64[D], NaT if there is none
 
     @property
     def sizes(self) -> np.ndarray:
         return np.bincount(self.of_document, minlength=len(self.names))
 
 
-def group(cells: Sequence[str]) -> Groups:
+def group(cells: Sequence[str], heading: str = "") -> Groups:
     """Numbers fall into round ranges, dates into about a dozen periods, the rest as typed."""
     tally = Counter(filter(None, map(str.strip, cells)))
-    kind, name_of = "categories", None
-    if numbers := read_numbers(tally):
+    numbers = read_numbers(tally)
+    try:
+        dates = dates_of_numbers(numbers, heading) if numbers else read_dates(tally)
+    except AmbiguousDates as doubt:
+        note(str(doubt))
+        dates = {}
+    if dates:
+        kind, name_of = "dates", _periods(dates, tally)
+    elif numbers:
         kind, name_of = "numbers", _ranges(numbers, tally)
+    elif 1 < len(tally) <= MOST_CATEGORIES and (steps := read_steps(tally)):
+        usual = usual_spellings(tally)
+        kind, name_of = (
+            "steps",
+            {cell: usual[cell] for cell in sorted(steps, key=steps.__getitem__)},
+        )
     else:
-        try:
-            if dates := read_dates(tally):
-                kind, name_of = "dates", _periods(dates, tally)
-        except AmbiguousDates as doubt:
-            note(str(doubt))
-    name_of = name_of or _categories(tally)
+        kind, name_of = "categories", _categories(tally)
     index = {name: at for at, name in enumerate(dict.fromkeys(name_of.values()))}
     n_proper = len(index)
     codes = {cell: index[name_of[cell]] if cell in name_of else n_proper for cell in tally}
     names = [*index, *[OTHER] * (len(name_of) < len(tally))]
     of_document = np.array([codes.get(cell.strip(), len(names)) for cell in cells], np.int32)
     names += [BLANK] * (tally.total() < len(cells))
-    return Groups(kind, names, n_proper, of_document)
+    return Groups(kind, names, n_proper, of_document, _days(cells, dates) if dates else None)
+
+
+def _days(cells: Sequence[str], dates: dict[str, date]) -> np.ndarray:
+    ordinals = np.array(
+        [dates[cell].toordinal() if cell in dates else 0 for cell in map(str.strip, cells)]
+    )
+    return np.where(ordinals, np.datetime64(date.min) + (ordinals - 1), np.datetime64("NaT", "D"))
 
 
 def _categories(tally: Counter[str]) -> dict[str, str]:
@@ -123,9 +140,13 @@ def _figure(value: float) -> str:
 def _periods(dates: dict[str, date], tally: Counter[str]) -> dict[str, str]:
     """The finest periods of which few cover nearly all rows. Stray dates join the two ends."""
     cells = sorted(dates, key=dates.__getitem__)
-    running = np.cumsum([tally[cell] for cell in cells]) / tally.total()
-    first, last = (dates[cells[at]] for at in np.searchsorted(running, [0.01, 0.99]))
-    bulk = [date.fromordinal(day) for day in range(first.toordinal(), last.toordinal() + 1)]
+    running = np.cumsum([tally[cell] for cell in cells])
+    first, last = (
+        dates[cells[at]] for at in np.searchsorted(running, running[-1] * np.array([0.01, 0.99]))
+    )
+    # A span of over a thousand days has no fitting period that so many steps would miss.
+    stride = 1 + (last - first).days // 1000
+    bulk = [*map(date.fromordinal, range(first.toordinal(), last.toordinal(), stride)), last]
     days = sorted(set(dates.values()))
     # A column of months reads as the first day of each, and names no day or week.
     periods = _PERIODS[2:] if all(day.day == 1 for day in days) else _PERIODS

@@ -4,9 +4,14 @@ import bz2
 import codecs
 import io
 import lzma
+import os
+import re
 import shutil
 import sys
+import tarfile
 import tempfile
+import zipfile
+import zlib
 from collections import deque
 from collections.abc import Iterator
 from os import PathLike
@@ -25,23 +30,38 @@ MAX_UNPACKED_BYTES, MAX_UNPACKED_RATIO = 200_000_000, 200  # A file must pass bo
 BLOCK_BYTES = 1 << 20
 
 _DAMAGE: tuple[Any, ...] = (EOFError, OSError, isal_zlib.error, lzma.LZMAError)
-_PACKINGS: dict[bytes, Any] = {b"\x1f\x8b": igzip, b"BZh91AY": bz2, b"\xfd7zXZ\0": lzma}
+ARCHIVE_FAULTS = (
+    zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, KeyError,
+    OSError, OverflowError, RuntimeError, ValueError,
+)  # fmt: skip
+_PACKINGS: dict[bytes, Any] = {rb"\x1f\x8b": igzip, rb"BZh[1-9]1AY": bz2, rb"\xfd7zXZ\0": lzma}
+# Hardly anyone saves these now, and short English text with a curly quote can pass for them.
+_RARE_ENCODINGS = [
+    *(f"mac-{name}" for name in ("latin2", "iceland", "turkish", "greek")),
+    *(f"iso8859-{number}" for number in (3, 4, 10, 14)),
+    *(f"cp{number}" for number in (437, 737, 775, 852, 855, 856, 857, 858, *range(860, 866), 869)),
+]
 
 
 def source_name(source: Source) -> str:
     return "standard input" if str(source) == "-" else str(source)
 
 
+def suffix_of(path: str) -> str:
+    """The ending in small letters, under any that packing added."""
+    return os.path.splitext(re.sub(r"\.(gz|bz2|xz)$", "", path.lower()))[1]
+
+
 def open_source(source: Source) -> IO[bytes]:
     """A seekable stream for a path, or for standard input if the path is '-'."""
     if str(source) != "-":
-        return open(source, "rb") if Path(source).is_file() else _spooled(open(source, "rb"))
+        return open(source, "rb") if Path(source).is_file() else spooled(open(source, "rb"))
     if sys.stdin is None or sys.stdin.isatty():
         raise UsageError("No input. Name a file, or pipe one in.")
-    return _spooled(sys.stdin.buffer)
+    return spooled(sys.stdin.buffer)
 
 
-def _spooled(pipe: IO[bytes]) -> IO[bytes]:
+def spooled(pipe: IO[bytes]) -> IO[bytes]:
     spool = _spool()
     with pipe:
         shutil.copyfileobj(pipe, spool, BLOCK_BYTES)
@@ -80,13 +100,10 @@ class OpenFile:
         self.size = self.file.seek(0, io.SEEK_END)
         self.file.seek(0)
         magic = self.file.read(8)
-        packing = next((way for start, way in _PACKINGS.items() if magic.startswith(start)), None)
+        packing = next((way for start, way in _PACKINGS.items() if re.match(start, magic)), None)
         self.file.seek(0)
         self._content = packing.open(self.file) if packing else self.file
-        path = Path(str(source).lower())
-        self.suffix = (
-            path.with_suffix("") if path.suffix in (".gz", ".bz2", ".xz") else path
-        ).suffix
+        self.suffix = suffix_of(str(source))
 
         if packing is igzip and _may_be_bomb(self.file, self.size):
             deque(self.blocks(), 0)  # Unpacking alone reaches the limit far sooner than parsing.
@@ -134,6 +151,12 @@ class OpenFile:
             self.file = self._content = unpacked
         self.file.seek(0)
         return self.file
+
+    def on_disk(self) -> int:
+        """A descriptor of all the content, for another process to read."""
+        descriptor = self.whole().fileno()
+        self.file.flush()
+        return descriptor
 
     def decoded(self) -> Iterator[str]:
         """The text in blocks. The first block that is not plain ASCII settles the encoding."""
@@ -190,7 +213,9 @@ def detect_encoding(content: bytes) -> str | None:
     """None if the bytes are not text."""
     import chardet
 
-    return chardet.detect(content, max_bytes=len(content))["encoding"]
+    return chardet.detect(
+        content, max_bytes=len(content), prefer_superset=True, exclude_encodings=_RARE_ENCODINGS
+    )["encoding"]
 
 
 def undecodable(place: str, encoding: str | None) -> CcgError:

@@ -3,8 +3,9 @@
 import re
 from array import array
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import count
+from itertools import count, islice
 
 import numpy as np
 
@@ -18,7 +19,10 @@ from ccgtool.errors import CcgError
 
 _UCI_HEADER = re.compile(rb"(?:\xef\xbb\xbf)?" + rb"\s*(\d{1,18})[ \t\r]*\n" * 3)
 _PAIRS = re.compile(r"\S+(\s+\S+:[-+]?[\d.]+([eE][-+]?\d+)?)*+\s*(#.*)?")
-_COMMENT = re.compile(r"(^|\s)#(?!\S*:[\d.]+(\s|$)).*")  # In MALLET's files, #tag:1 is a word.
+_COMMENT = re.compile(r"(^|\s)#.*")
+_COMMENT_AMONG_WORDS = re.compile(r"(^|\s)#(?!\S*:[\d.]+(\s|$)).*")  # To MALLET, #tag:1 is a word.
+_WORD_KEY = re.compile(r"\s(?!qid:|\d+:)\S+:")
+_NUMBER_KEY = re.compile(r"\s(\d{1,18}):")
 
 
 def recognise(lines: list[str]) -> str | None:
@@ -53,6 +57,26 @@ def read_uci(opened: OpenFile) -> Corpus:
     return Corpus.of(counts, opened.name)
 
 
+def _without_comments(opened: OpenFile) -> Iterator[str]:
+    has_words = any(
+        _WORD_KEY.search(_COMMENT.sub("", line)) for line in islice(opened.lines(), 1000)
+    )
+    comment = _COMMENT_AMONG_WORDS if has_words else _COMMENT
+    return (comment.sub("", line) if "#" in line else line for line in opened.lines())
+
+
+def shared_numbering(files: Iterable[OpenFile], is_ldac: bool) -> Vocabulary:
+    """The width and first index of several files, of which any one may lack the outermost words."""
+    keys: set[str] = set()
+    for opened in files:
+        for line in _without_comments(opened):
+            keys.update(_NUMBER_KEY.findall(line))
+    if not (numbers := set(map(int, keys))):
+        return Vocabulary(0)
+    first = 0 if is_ldac or 0 in numbers else 1
+    return Vocabulary(max(numbers) + 1 - first, tokenizer={"first_index": first})
+
+
 def read_pairs(opened: OpenFile, is_ldac: bool, like: Vocabulary | None) -> Corpus:
     """Lines of key:count pairs, after their number (LDA-C) or a label (svmlight).
 
@@ -64,12 +88,16 @@ def read_pairs(opened: OpenFile, is_ldac: bool, like: Vocabulary | None) -> Corp
     vocabulary = Vocabulary(len(keys), sorted(keys))
     if all(key.isascii() and key.isdecimal() and len(key) < 19 for key in keys):
         numbers = np.array(list(map(int, keys)), np.int64)
-        from_zero = is_ldac or 0 in numbers or (like and like.tokenizer.get("first_index") == 0)
-        columns = numbers if from_zero else numbers - 1
+        settled = like.tokenizer.get("first_index") if like else None
+        first = 0 if is_ldac or 0 in numbers or settled == 0 else 1
+        if not is_ldac and settled not in (None, first):
+            raise CcgError(
+                f"{opened.name} numbers its words from 0, and the counts that it goes with number "
+                "them from 1. Vectorize all the files together."
+            )
+        columns = numbers - first
         width = max(int(columns.max(initial=-1)) + 1, like.size if like else 0)
-        vocabulary = Vocabulary(
-            width, tokenizer={"first_index": 0} if from_zero and not is_ldac else {}
-        )
+        vocabulary = Vocabulary(width, tokenizer={} if is_ldac else {"first_index": first})
     elif is_ldac:
         raise CcgError(f"{opened.name} has words where LDA-C has their numbers. Check `--format`.")
     else:
@@ -86,8 +114,8 @@ def _parse_pairs(
 ) -> tuple[list[str], array, list[str], array, array]:
     heads, lengths, key_of_entry, values = [], array("q"), array("i"), array("d")
     number_of: dict[str, int] = defaultdict(count().__next__)
-    for line_number, line in enumerate(opened.lines(), start=1):
-        if not (cells := (_COMMENT.sub("", line) if "#" in line else line).split()):
+    for line_number, line in enumerate(_without_comments(opened), start=1):
+        if not (cells := line.split()):
             continue
         head, *pairs = (
             ["", *cells] if not is_ldac and line[0].isspace() and ":" in cells[0] else cells

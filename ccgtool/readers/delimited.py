@@ -1,17 +1,25 @@
 """CSV and TSV, with any usual separator."""
 
 import csv
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice, takewhile
+from itertools import filterfalse, islice, takewhile
+from typing import Any
 
 from ccgtool.data.streams import BLOCK_BYTES, MAX_DOCUMENT_BYTES, OpenFile
-from ccgtool.errors import CcgError
 from ccgtool.readers import tables
-from ccgtool.readers.tables import NumberedRow, Table, batched, is_blank
+from ccgtool.readers.headers import find_header, is_blank, names_any
+from ccgtool.readers.remarks import Remarks
+from ccgtool.readers.tables import NumberedRow, Table, batched
 
 SEPARATORS = ",\t;|"
 _NO_SEPARATOR = "\x1f"
+_OPEN_QUOTE = (
+    "has a quoted cell that does not end properly. "
+    'Close it within 50 MB, and write a quote inside it as "".'
+)
 
 
 @dataclass(frozen=True)
@@ -20,33 +28,46 @@ class Dialect:
     quoted: bool = True
     spaced: bool = False  # A space follows each separator.
 
-    def rows(self, lines: Iterable[str], name: str) -> Iterator[NumberedRow]:
+    def reader(self, lines: Iterable[str]) -> Any:
         csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_BYTES))
-        reader = csv.reader(
+        return csv.reader(
             lines,
             delimiter=self.separator,
             quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
             skipinitialspace=self.spaced,
             strict=True,
         )
+
+    def rows(self, lines: Iterator[str], name: str, remarks: Remarks) -> Iterator[NumberedRow]:
+        """A quote left open swallows the lines after it, so those are read again without it."""
+        taken: list[str] = []
+        again: deque[str] = deque()
+
+        def recorded() -> Iterator[str]:
+            while (line := again.popleft() if again else next(lines, None)) is not None:
+                taken.append(line)
+                yield line
+
         line = 1
-        try:
-            for row in reader:
-                yield line, row
-                line = reader.line_num + 1
-        except csv.Error as fault:
-            raise CcgError(
-                f"{name}, line {line:,}, has a quoted cell that does not end properly. Close it "
-                'within 50 MB, and write a quote inside it as "".'
-            ) from fault
+        while True:
+            reader, first = self.reader(recorded() if remarks.skips_bad_rows else lines), line
+            try:
+                for row in reader:
+                    yield line, row
+                    line = first + reader.line_num
+                    taken.clear()
+                return
+            except csv.Error:
+                remarks.bad_row(name, line, _OPEN_QUOTE)
+            again.extendleft(reversed(taken[1:]))
+            taken.clear()
+            line += 1
 
     def sample(self, lines: list[str], size: int | None = tables.SAMPLE_ROWS) -> list[list[str]]:
         """The first rows that are not blank, as far as they can be read."""
         rows: list[list[str]] = []
-        try:
-            rows.extend(islice((r for _, r in self.rows(lines, "") if not is_blank(r)), size))
-        except CcgError:
-            return rows
+        with suppress(csv.Error):
+            rows.extend(islice(filterfalse(is_blank, self.reader(lines)), size))
         return rows
 
 
@@ -67,10 +88,10 @@ def sniff(lines: list[str], wanted: Collection[str]) -> tuple[Dialect, list[list
 
     def read(dialect: Dialect) -> tuple[tuple[float, ...], Dialect, list[list[str]]]:
         rows = dialect.sample(lines)
-        rows = rows[tables.find_header(rows, wanted) :] if rows else [[]]
+        rows = rows[find_header(rows, wanted) :] if rows else [[]]
         header, width = rows[0], len(rows[0])
         fitting = sum(len(row) == width for row in rows)
-        is_named, is_split = tables.names_any(header, wanted), width > 1
+        is_named, is_split = names_any(header, wanted), width > 1
         is_single = dialect.separator == _NO_SEPARATOR
         is_table = is_split and (is_named or fitting > len(rows) / 2)
         return (is_named, is_table, is_single, fitting, width), dialect, rows
@@ -83,13 +104,13 @@ def sniff(lines: list[str], wanted: Collection[str]) -> tuple[Dialect, list[list
         # Many programs write TSV without quoting, so a quote there may be just a character.
         bare = replace(dialect, quoted=False)
         bare_rows, quoted_rows = bare.sample(lines, None), dialect.sample(lines, None)
-        body = bare_rows[tables.find_header(bare_rows, wanted) :]
+        body = bare_rows[find_header(bare_rows, wanted) :]
         if len(bare_rows) > len(quoted_rows) and len(set(map(len, body))) == 1:
             return bare, body
     return dialect, rows
 
 
-def read_delimited(opened: OpenFile, wanted: Sequence[str]) -> Table:
+def read_delimited(opened: OpenFile, wanted: Sequence[str], remarks: Remarks) -> Table:
     dialect, _ = sniff(first_lines(opened), wanted)
-    rows = dialect.rows(opened.lines(ends=True), opened.name)
-    return tables.table_of_rows(opened.name, rows, wanted)
+    rows = dialect.rows(opened.lines(ends=True), opened.name, remarks)
+    return tables.table_of_rows(opened.name, rows, wanted, remarks)

@@ -1,13 +1,13 @@
 """Folders, and .zip and .tar archives: one document a file, and one subfolder for each label."""
 
 import io
-import lzma
 import os
+import re
 import tarfile
 import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import takewhile
@@ -19,16 +19,16 @@ import numpy as np
 
 from ccgtool.data import streams
 from ccgtool.data.archive import READ_FAULTS, view_npy
-from ccgtool.data.streams import OpenFile
+from ccgtool.data.streams import ARCHIVE_FAULTS, OpenFile
 from ccgtool.errors import CcgError
 from ccgtool.machine import require_memory
-from ccgtool.readers.tables import Columns, Table, batch_rows, batched
+from ccgtool.readers.tables import Columns, batched
 
-_ARCHIVE_FAULTS = (
-    zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, KeyError,
-    OSError, OverflowError, RuntimeError, ValueError,
-)  # fmt: skip
-_CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
+# What systems, Office, Spark and Hadoop leave in folders.
+_CLUTTER = re.compile(
+    r"\..*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini|_SUCCESS|_temporary|_(common_)?metadata"
+    r"|_(started|committed)_.*"
+)
 _LARGEST = 1e15  # Squared distances must fit in float32.
 
 
@@ -46,11 +46,25 @@ class Member:
     def label(self) -> str:
         return self.parts[0] if len(self.parts) > 1 else ""
 
+    @property
+    def suffix(self) -> str:
+        return streams.suffix_of(self.parts[-1])
+
     def read(self, owner: str, size: int) -> bytes:
+        with self._reading(owner), self.open() as stream:
+            return stream.read(size)
+
+    def as_input(self, owner: str, encoding: str | None) -> OpenFile:
+        with self._reading(owner):
+            stream = self.open()
+            stream = stream if type(stream) is io.BufferedReader else streams.spooled(stream)
+        return OpenFile(f"{owner}/{self.path}", encoding, stream)
+
+    @contextmanager
+    def _reading(self, owner: str) -> Iterator[None]:
         try:
-            with self.open() as stream:
-                return stream.read(size)
-        except _ARCHIVE_FAULTS as fault:
+            yield
+        except ARCHIVE_FAULTS as fault:
             cause = getattr(fault, "strerror", None) or "it is damaged or encrypted"
             raise CcgError(
                 f"Cannot read {self.path} in {owner}: {cause}. Mend or remove it."
@@ -66,7 +80,7 @@ def _parts(path: str) -> tuple[str, ...]:
 def _visible(members: Iterable[Member], skipped: Counter[str]) -> list[Member]:
     kept = []
     for member in members:
-        if any(part.startswith(".") or part in _CLUTTER for part in member.parts):
+        if any(map(_CLUTTER.fullmatch, member.parts)):
             skipped["hidden"] += 1
         elif member.parts:
             kept.append(member)
@@ -96,22 +110,26 @@ def list_archive(opened: OpenFile, skipped: Counter[str]) -> list[Member]:
     try:
         if is_zip:
             zipped = zipfile.ZipFile(stream)
-            for info in zipped.infolist():
-                if not (path := _zip_path(info)).endswith("/"):
+            for info, path in zip(zipped.infolist(), _zip_paths(zipped.infolist()), strict=True):
+                if not path.endswith("/"):
                     members.append(Member(_parts(path), info.file_size, partial(zipped.open, info)))
         else:
             tar = tarfile.open(fileobj=stream, mode="r:")  # noqa: SIM115
+            sizes: dict[str, int] = {}  # A hard link states none of its own.
             for entry in tar:
                 if entry.isfile() or entry.islnk():
+                    size = sizes[entry.name] = (
+                        sizes[entry.linkname] if entry.islnk() else entry.size
+                    )
                     members.append(
-                        Member(_parts(entry.name), entry.size, partial(tar.extractfile, entry))
+                        Member(_parts(entry.name), size, partial(tar.extractfile, entry))
                     )
                 elif not entry.isdir():
                     skipped["special"] += 1
             stream.seek(tar.offset)
             if stream.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
                 raise EOFError  # tarfile takes a damaged header for the end.
-    except _ARCHIVE_FAULTS as fault:
+    except ARCHIVE_FAULTS as fault:
         raise CcgError(f"{opened.name} is cut short or damaged. Get a whole copy.") from fault
     streams.check_unpacked(sum(member.size for member in members), opened.size, opened.name)
     members = _visible(members, skipped)
@@ -120,39 +138,18 @@ def list_archive(opened: OpenFile, skipped: Counter[str]) -> list[Member]:
     return [replace(member, parts=member.parts[wrapping:]) for member in members]
 
 
-def _zip_path(info: zipfile.ZipInfo) -> str:
-    """Many programs write UTF-8 names without the flag that says so, and some use backslashes."""
-    path = info.filename.replace("\\", "/")
-    is_flagged = info.flag_bits & 0x800
-    raw = b"" if is_flagged else path.encode("cp437", "replace")
-    return path if is_flagged or "\ufffd" in raw.decode(errors="replace") else raw.decode()
-
-
-def read_documents(
-    members: list[Member], owner: str, encoding: str | None, skipped: Counter[str]
-) -> Table:
-    def rows() -> Iterator[tuple[str, str, str]]:
-        for member in members:
-            is_long = member.size > streams.MAX_DOCUMENT_BYTES
-            content = member.read(owner, 1 << 16 if is_long else streams.MAX_DOCUMENT_BYTES)
-            is_ascii = content.isascii() and b"\0" not in content
-            found = "ascii" if is_ascii else streams.detect_encoding(content)
-            if not found or content.startswith(b"%PDF-"):
-                skipped["binary"] += 1
-                continue
-            if is_long:
-                raise streams.too_long(f"{member.path} in {owner}")
-            try:
-                text = content.decode(encoding or found)
-            except UnicodeError as fault:
-                raise streams.undecodable(f"{member.path} in {owner}", encoding or found) from fault
-            yield member.path, member.label, text.removeprefix("\ufeff")
-
-    return Table(owner, batch_rows(["id", "label", "text"], rows()), is_users=False)
-
-
-def as_input(member: Member, owner: str, encoding: str | None) -> OpenFile:
-    return OpenFile(f"{owner}/{member.path}", encoding, io.BytesIO(member.read(owner, member.size)))
+def _zip_paths(infos: list[zipfile.ZipInfo]) -> list[str]:
+    """Names without the flag for UTF-8 are in their maker's encoding, and may use backslashes."""
+    # `filename` has lost the bytes that look like this system's separator, even inside a character.
+    raw = {info: info.orig_filename.encode("cp437") for info in infos if not info.flag_bits & 0x800}
+    # Endings and numbers would outweigh the few words that tell the encoding.
+    words = dict.fromkeys(re.split(rb"\.\w+\n|[/\n]", b"\n".join([*raw.values(), b""])))
+    foreign = b" ".join(word for word in words if not word.isascii())
+    encoding = (foreign and streams.detect_encoding(foreign + b"\n")) or "cp437"
+    names = (
+        raw[info].decode(encoding, "replace") if info in raw else info.filename for info in infos
+    )
+    return [name.replace("\\", "/") for name in names]
 
 
 def read_descriptors(

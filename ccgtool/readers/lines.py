@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice, repeat
 
 from ccgtool.data.streams import OpenFile
-from ccgtool.errors import CcgError
+from ccgtool.readers.remarks import Remarks
 from ccgtool.readers.tables import Table, batch_rows
 
 _MALLET = re.compile(r"(\S+?)[\s,]+(\S+?)(?:[\s,]+(.*))?", re.DOTALL)
@@ -36,17 +36,18 @@ def is_mallet(lines: list[str]) -> bool:
     return is_data and longest is texts and len(set(ids)) > len(ids) / 2
 
 
-def read_mallet(opened: OpenFile) -> Table:
+def read_mallet(opened: OpenFile, start: list[str], remarks: Remarks) -> Table:
+    # Only where tabs part the cells of every line may an id or a label hold a space.
+    is_tabbed = all(line.count("\t") >= 2 for line in start if line.strip())
+
     def rows() -> Iterator[list[str]]:
         for number, line in enumerate(opened.lines(), start=1):
-            if line.count("\t") >= 2:
+            if is_tabbed and line.count("\t") >= 2:
                 yield line.split("\t", 2)
             elif match := _MALLET.fullmatch(line.strip()):
                 yield list(match.groups(""))
             elif line.strip():
-                raise CcgError(
-                    f"{opened.name}, line {number:,}, is not an id, a label and a text. "
-                    "Mend that line, or name another `--format`."
-                )
+                fault = "is not an id, a label and a text. Mend it, or name another `--format`."
+                remarks.bad_row(opened.name, number, fault)
 
     return Table(opened.name, batch_rows(["id", "label", "text"], rows()), is_users=False)

@@ -1,12 +1,24 @@
 """Taking the words of a message or a page out of its wrapping."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from html.parser import HTMLParser
+from itertools import pairwise
 from typing import Any
 
+from ccgtool.data.streams import detect_encoding
+
 _MAIL_HEADERS = ("from", "to", "subject", "date", "newsgroups", "message-id", "received")
-_INLINE_TAGS = {"a", "b", "em", "font", "i", "mark", "small", "span", "strong", "u", "wbr"}
+MAIL_FAULTS = (
+    RecursionError,
+    ValueError,
+    IndexError,
+    AttributeError,
+    TypeError,
+)  # From bad headers.
+_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html\b)", re.IGNORECASE)
+_INLINE_TAGS = {"a", "b", "em", "font", "i", "mark", "small", "span", "strong", "sub", "u", "wbr"}
 
 
 def strip_mail(text: str) -> str:
@@ -17,18 +29,41 @@ def strip_mail(text: str) -> str:
         message: Any = message_from_string(text.lstrip(), policy=policy.default)
         if not any(name in message for name in _MAIL_HEADERS):
             return text
-        subject = str(message.get("subject", ""))
-        body = message.get_body(("plain", "html"))
-    except (RecursionError, ValueError, IndexError, AttributeError):  # From malformed headers.
+        return f"{message.get('subject', '')}\n{mail_body(message, is_decoded=True)}"
+    except MAIL_FAULTS:
         return text
-    if body is None:
-        return subject if message.is_multipart() else f"{subject}\n{message.get_payload()}"
-    content = body.get_payload()
+
+
+def mail_body(message: Any, is_decoded: bool) -> str:
+    """The text, without attachments. `is_decoded` if the message was parsed from a str."""
+    kind = message.get_content_type()
+    if message.is_attachment() and message.get_filename():
+        return ""
+    if not message.is_multipart():
+        is_text = message.get_content_maintype() in ("text", "multipart")  # One with no boundary.
+        text = _decoded_payload(message, is_decoded) if is_text else ""
+        return strip_html(text) if kind == "text/html" else text
+    parts = message.get_payload()
+    if kind == "multipart/alternative":
+        parts = sorted(parts, key=lambda part: part.get_content_type() != "text/plain")
+        return next(filter(str.strip, (mail_body(part, is_decoded) for part in parts)), "")
+    texts = [mail_body(part, is_decoded).strip() for part in parts]
+    # Text that follows a picture goes on with the body. Text that follows text is a list's footer.
+    return "\n".join(text for before, text in pairwise(["", *texts]) if text and not before)
+
+
+def _decoded_payload(part: Any, is_decoded: bool) -> str:
     # Anything but ASCII was decoded along with the file, whatever character set it declares.
-    if content.isascii():
-        with suppress(LookupError):
-            content = body.get_content()
-    return f"{subject}\n{strip_html(content) if body.get_content_subtype() == 'html' else content}"
+    if is_decoded and not part.get_payload().isascii():
+        return part.get_payload()
+    content = part.get_payload(decode=True)
+    with suppress(LookupError, UnicodeError):
+        return content.decode(part.get_content_charset("ascii"))
+    return content.decode(detect_encoding(content) or "ascii", "replace")
+
+
+def starts_page(head: bytes) -> bool:
+    return bool(_PAGE.match(head))
 
 
 class _PageText(HTMLParser):
@@ -40,6 +75,9 @@ class _PageText(HTMLParser):
     def handle_starttag(self, tag: str, attrs: object) -> None:
         self.handle_endtag(tag)
         self._in_code = tag in self.CDATA_CONTENT_ELEMENTS
+
+    def handle_startendtag(self, tag: str, attrs: object) -> None:
+        self.handle_endtag(tag)  # One line break for <br/>, where two would end a paragraph.
 
     def handle_endtag(self, tag: str) -> None:
         self._in_code = False

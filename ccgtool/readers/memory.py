@@ -3,14 +3,24 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
+
+from ccgtool.data.columns import HEADING_JOINT
 from ccgtool.errors import CcgError, UsageError
+from ccgtool.readers.headers import distinct_names
 from ccgtool.readers.tables import Table, batch_rows
 
 
 def table_in_memory(source: Any) -> Table:
     if isinstance(source, Mapping) or hasattr(source, "columns"):
-        names = source.keys() if isinstance(source, Mapping) else source.columns
-        columns = {str(name): as_cells(source[name]) for name in names}
+        # A data frame may repeat a name, or have several rows of names.
+        pairs = (
+            list(source.items())
+            if hasattr(source, "items")
+            else [(name, source[name]) for name in source.columns]
+        )
+        names = distinct_names([_heading(name) for name, _ in pairs])
+        columns = {name: as_cells(cells) for name, (_, cells) in zip(names, pairs, strict=True)}
     else:
         texts = list(source) if isinstance(source, Iterable) else [source]
         if not all(isinstance(text, str) or _is_missing(text) for text in texts):
@@ -21,15 +31,27 @@ def table_in_memory(source: Any) -> Table:
     return Table("the table", list(batch_rows(list(columns), zip(*columns.values(), strict=True))))
 
 
+def _heading(name: Any) -> str:
+    return (
+        HEADING_JOINT.join(filter(None, map(str, name))) if isinstance(name, tuple) else str(name)
+    )
+
+
 def as_cells(values: Iterable[Any]) -> list[str]:
     return [each if type(each) is str else _as_cell(each) for each in values]
 
 
 def _as_cell(value: Any) -> str:
+    if isinstance(value, list | tuple | np.ndarray):
+        return ", ".join(as_cells(value))
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
     if _is_missing(value):
         return ""
     # A data frame turns a column of whole numbers into floats as soon as it has a gap.
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    return str(
+        int(value) if isinstance(value, float | np.floating) and value.is_integer() else value
+    )
 
 
 def _is_missing(value: Any) -> bool:

@@ -1,24 +1,38 @@
 """Reading any input as batches of documents."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
-import numpy as np
-
+from ccgtool.data.columns import find_column, matching_columns, plain_name
 from ccgtool.data.corpus import Corpus
-from ccgtool.data.documents import Selection
+from ccgtool.data.documents import Documents
 from ccgtool.data.files import load_shards, read_stream
 from ccgtool.data.streams import OpenFile, Source, check_encoding, read_lines, source_name
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError, UsageError
-from ccgtool.readers import count_files, delimited, folders, formats, lines, records, workbooks
+from ccgtool.readers import count_files, folders, formats
+from ccgtool.readers.folder_contents import DocumentFiles, tables_among, with_folder_columns
 from ccgtool.readers.folders import Member, read_descriptors
-from ccgtool.readers.roles import Roles, RowFilter, SideTable, documents_of, text_columns_of
-from ccgtool.readers.tables import Columns, Table
-from ccgtool.reporting import counted, note, progress
+from ccgtool.readers.passages import cut_into_passages
+from ccgtool.readers.remarks import Remarks
+from ccgtool.readers.roles import (
+    Layout,
+    Roles,
+    RowFilter,
+    check_lengths,
+    documents_of,
+    first_column,
+    recorded_reading,
+)
+from ccgtool.readers.side_table import SideTable
+from ccgtool.readers.tables import Batch, Columns, Table, rows_in
+from ccgtool.reporting import progress
 
 
 @dataclass(frozen=True)
@@ -32,28 +46,13 @@ class Reading:
     sheet: str | None = None
     vocab: Source | None = None  # For counts: one word a line.
     labels: Source | None = None  # One label a line, or a table with one row for each document.
-
-
-@dataclass(frozen=True)
-class Batch:
-    """Some rows of an input: counts, or texts or descriptors that are still to be counted."""
-
-    corpus: Corpus
-    holds: str = "texts"  # Or "counts", or "descriptors".
-    is_users_table: bool = True  # If so, its cells stay as typed even under --strip.
-    descriptors: Sequence[np.ndarray] = ()
-
-    def take(self, rows: Selection) -> "Batch":
-        corpus = self.corpus.take(rows)
-        chosen = np.arange(len(self.descriptors))[rows].tolist() if self.descriptors else []
-        descriptors = [self.descriptors[row] for row in chosen]
-        return replace(
-            self, corpus=replace(corpus, columns=dict(corpus.columns)), descriptors=descriptors
-        )
+    passages: int | None = None  # The most words in one; 0 for whole documents.
+    strip: Sequence[str] = ()  # Markup to drop before cutting passages.
+    skip_bad_rows: bool = False
 
 
 class Reader:
-    """The batches of all the inputs, in order."""
+    """The batches of all the inputs, in order. `like` settles what `reading` leaves open."""
 
     def __init__(
         self,
@@ -67,24 +66,42 @@ class Reader:
         names = [each.name if isinstance(each, Table) else source_name(each) for each in inputs]
         self.name = names[0] if len(names) == 1 else "the input"
         self._format, self._descriptors = formats.check_format(reading.format), descriptors
-        self.skipped: Counter[str] = Counter()  # Files, by reason.
+        usual, usual_passages = recorded_reading(like)
+        self._roles = replace(reading.roles, usual=usual)
+        self._passages = usual_passages if reading.passages is None else reading.passages
+        self._remarks = Remarks(reading.skip_bad_rows)
         self._words = None if reading.vocab is None else _read_list(reading.vocab, reading.encoding)
         self._side = None if reading.labels is None else self._read_labels(reading.labels)
+        self._numbering: Vocabulary | None = None
 
     def __iter__(self) -> Iterator[Batch]:
-        rows, self._n_rows = RowFilter(self.reading.where), 0
-        self.skipped.clear()
+        self._n_rows, self._remarks = 0, Remarks(self.reading.skip_bad_rows)
+        rows, side = RowFilter(self.reading.where), self._side
+        if side:
+            side.restart()
+
+        def chosen(batch: Batch) -> Batch:
+            batch = side.joined(batch) if side else batch
+            return batch.take(rows.mask(batch.corpus)) if self.reading.where else batch
+
+        cuts_first = side and side.names_passages
         for index, source in enumerate(self.inputs):
             for batch, share in self._read(source):
                 progress((index + share) / len(self.inputs))
-                yield batch.take(rows.mask(batch.corpus)) if self.reading.where else batch
-        if self._side:
-            self._side.check_all_used(self._n_rows, self.name)
+                yield chosen(self._cut(batch)) if cuts_first else self._cut(chosen(batch))
+        self._remarks.tell(self._n_rows)
+        if side:
+            side.check_all_used(self.name)
         if self._n_rows:
             rows.check_all_found(self.name)
-        skipped = [counted(n, f"{why} file") for why, n in sorted(self.skipped.items()) if n]
-        if skipped:
-            note(f"Skipped {' and '.join(skipped)}.")
+
+    def _cut(self, batch: Batch) -> Batch:
+        if self.reading.passages and batch.holds != "texts":
+            raise UsageError(f"{batch.corpus.name} holds {batch.holds}. `--passages` needs text.")
+        if not self._passages or batch.holds != "texts":
+            return batch
+        strip = self.reading.strip or (self.like.tokenizer.get("strip", ()) if self.like else ())
+        return replace(batch, corpus=cut_into_passages(batch.corpus, self._passages, strip))
 
     def _read(self, source: Source | Table) -> Iterator[tuple[Batch, float]]:
         """Batches, each with the share of the source that has been read."""
@@ -94,10 +111,8 @@ class Reader:
         if not Path(source).is_dir():
             with OpenFile(source, self.reading.encoding) as opened:
                 yield from ((batch, opened.share_read) for batch in self._read_file(opened))
-            if opened.detected and not opened.detected.lower().startswith("utf"):
-                note(f"Read {opened.name} as {opened.detected}; `--encoding` overrides.")
             return
-        members, before = folders.list_folder(Path(source), self.skipped), self._n_rows
+        members, before = folders.list_folder(Path(source), self._remarks.skipped), self._n_rows
         if members and all(member.path.endswith(".npz") for member in members):
             batches = self._counts(load_shards(source, ["corpus"]))
         else:
@@ -107,81 +122,114 @@ class Reader:
     def _members(self, members: list[Member], owner: str) -> Iterator[Batch]:
         arrays = [member for member in members if member.path.endswith(".npy")]
         if self._descriptors or (members and arrays == members):
-            self.skipped["other"] += len(members) - len(arrays)
+            self._remarks.skipped["other"] += len(members) - len(arrays)
             yield from self._arrays(arrays, owner)
             return
-        kinds = {
-            formats.format_named(Path(member.path.removesuffix(".gz")).suffix) for member in members
-        }
-        if self._format != "document" and (
-            self._format or (kinds and kinds <= set(formats.TABLES))
-        ):
-            for member in members:  # A folder or an archive of tables is read as its tables.
-                yield from self._read_file(folders.as_input(member, owner, self.reading.encoding))
-        else:
-            yield from self._texts(
-                folders.read_documents(members, owner, self.reading.encoding, self.skipped)
-            )
+        names_columns = any(plain_name(name) != "text" for name in self._roles.text)
+        tables = members if self._format else tables_among(members, owner, names_columns)
+        if self._format == "document" or not tables:
+            yield from self._documents(members, owner)
+            return
+        self._remarks.skipped["other"] += len(members) - len(tables)
+        for member in tables:
+            with member.as_input(owner, self.reading.encoding) as opened:
+                yield from self._read_file(opened, member, partial(self._opened, tables, owner))
 
-    def _read_file(self, opened: OpenFile) -> Iterator[Batch]:
-        roles = self.reading.roles
-        expects_table = bool(roles.text or ((roles.label or roles.id) and not self._side))
-        packed = formats.binary_format(opened)
-        kind = packed or self._format or formats.text_format(opened, roles.wanted, expects_table)
+    def _documents(self, members: list[Member], owner: str) -> Iterator[Batch]:
+        takes_any = self._format == "document"
+        files = DocumentFiles(owner, self.reading.encoding, takes_any, self._remarks)
+        return self._texts(files.table(members))
+
+    def _read_file(
+        self,
+        opened: OpenFile,
+        member: Member | None = None,
+        siblings: Callable[[], Iterable[OpenFile]] = tuple,
+    ) -> Iterator[Batch]:
+        kind = self._kind(opened)
         if kind == "archive":
-            return self._members(folders.list_archive(opened, self.skipped), opened.name)
-        if kind in ("npy", "document"):
-            member = Member(
-                (Path(opened.name).name,), opened.size, lambda: nullcontext(opened.whole())
-            )
-            return (
-                self._arrays([member], opened.name)
-                if packed
-                else self._members([member], opened.name)
-            )
-        if self._descriptors:
+            members = folders.list_archive(opened, self._remarks.skipped)
+            yield from self._members(members, opened.name)
+        elif kind in ("npy", "document"):
+            name = re.sub(r"\.(gz|bz2|xz)$", "", Path(opened.name).name)
+            size = opened.whole().seek(0, io.SEEK_END)
+            alone = [Member((name,), size, lambda: nullcontext(opened.whole()))]
+            yield from (self._arrays if kind == "npy" else self._documents)(alone, opened.name)
+        elif self._descriptors:
             raise CcgError(f"{opened.name} holds no descriptors. Give .npy files, or their folder.")
-        if kind in ("mtx", "npz"):
-            return self._counts([read_stream(opened.whole(), opened.name, ["corpus"])])
-        if kind == "uci":
-            return self._counts([count_files.read_uci(opened)])
-        if kind in ("ldac", "svmlight"):
-            like = self.like
-            if self._words is not None:
-                like = Vocabulary(len(self._words), tokenizer=like.tokenizer if like else {})
-            return self._counts([count_files.read_pairs(opened, kind == "ldac", like)])
-        return self._texts(self._table(opened, kind))
+        elif kind in ("mtx", "npz"):
+            yield from self._counts([read_stream(opened.whole(), opened.name, ["corpus"])])
+        elif kind == "uci":
+            yield from self._counts([count_files.read_uci(opened)])
+        elif kind in ("ldac", "svmlight"):
+            like = self._columns_of_pairs(kind, siblings)
+            yield from self._counts([count_files.read_pairs(opened, kind == "ldac", like)])
+        else:
+            table = self._table(opened, kind)
+            yield from self._texts(with_folder_columns(table, member) if member else table)
+        self._remarks.decoded(opened.name, opened.detected)
+
+    def _kind(self, opened: OpenFile) -> str:
+        roles = self._roles
+        expects_table = bool(roles.text or ((roles.label or roles.id) and not self._side))
+        kind = formats.binary_format(opened) or self._format
+        return kind or formats.text_format(opened, roles.wanted, expects_table)
+
+    def _opened(self, members: list[Member], owner: str) -> Iterator[OpenFile]:
+        for member in members:
+            with member.as_input(owner, self.reading.encoding) as opened:
+                yield opened
+
+    def _columns_of_pairs(
+        self, kind: str, siblings: Callable[[], Iterable[OpenFile]]
+    ) -> Vocabulary | None:
+        """The width and first index that files of word:count pairs share."""
+
+        def inputs() -> Iterator[OpenFile]:
+            for each in self.inputs if len(self.inputs) > 1 else ():
+                if not isinstance(each, Table) and Path(each).is_file():
+                    with OpenFile(each, self.reading.encoding) as opened:
+                        yield opened
+
+        if self._numbering is None:
+            files = (each for each in chain(inputs(), siblings()) if self._kind(each) == kind)
+            self._numbering = count_files.shared_numbering(files, kind == "ldac")
+        settings = self._numbering.tokenizer | (self.like.tokenizer if self.like else {})
+        known = self.like if self._words is None else self._words
+        return Vocabulary(len(self._numbering if known is None else known), tokenizer=settings)
 
     def _table(self, opened: OpenFile, kind: str) -> Table:
-        wanted = self.reading.roles.wanted
-        if kind == "xlsx":
-            return workbooks.read_sheet(opened, self.reading.sheet, wanted)
-        if kind in ("csv", "tsv"):
-            return delimited.read_delimited(opened, wanted)
-        readers = {
-            "json": records.read_json,
-            "jsonl": records.read_json_lines,
-            "parquet": records.read_parquet,
-            "mallet": lines.read_mallet,
-            "lines": lines.read_plain,
-        }
-        return readers[kind](opened)
+        return formats.read_table(
+            opened, kind, self._roles.wanted, self.reading.sheet, self._remarks
+        )
 
     def _read_labels(self, source: Source) -> SideTable:
-        roles = self.reading.roles
+        wanted = [*self._roles.wanted, "label", "id"]
         with OpenFile(source, self.reading.encoding) as opened:
-            kind = formats.binary_format(opened) or formats.text_format(opened, roles.wanted, False)
-            if kind in formats.TABLES and formats.has_header(opened, kind, roles.wanted):
-                batches = self._table(opened, kind).batches
+            kind = formats.binary_format(opened) or formats.text_format(opened, wanted, False)
+            if kind in formats.TABLES and formats.has_header(opened, kind, wanted):
+                batches = formats.read_table(
+                    opened, kind, wanted, self.reading.sheet, Remarks()
+                ).batches
             else:
                 batches = [{"label": list(opened.lines())}]
-            return SideTable(batches, opened.name, roles.id or "id")
+            return SideTable(batches, opened.name, self._roles)
 
-    def _numbered(self, columns: Columns, size: int) -> tuple[Columns, range]:
-        """A batch's columns with those of --labels, and its rows' numbers through all inputs."""
+    def _named(
+        self, columns: Columns, size: int, owner: str, is_users: bool = False
+    ) -> tuple[Documents, range]:
+        """A batch's ids and labels, and its rows' numbers through all the inputs."""
         rows = range(self._n_rows + 1, self._n_rows + size + 1)
         self._n_rows += size
-        return self._side.joined(columns, rows, self.name) if self._side else columns, rows
+        roles = self._roles
+        # Columns that only the file of --labels has are its to find.
+        asks_side = self._side is not None and not is_users
+        for name in (None if self._side else roles.label, None if asks_side else roles.id):
+            if name:
+                find_column(columns, name, owner)
+        id = first_column(columns, [*roles.id_names, "id"], owner)
+        label = first_column(columns, roles.label_names, owner)
+        return documents_of(columns, id, label, rows), rows
 
     def _texts(self, table: Table) -> Iterator[Batch]:
         if self._words is not None:
@@ -189,28 +237,31 @@ class Reader:
                 f"`--vocab` names the columns of counts, and {table.name} holds text. "
                 "Leave it out, or use `--like`."
             )
-        roles, texts = self.reading.roles, list[str]()
-        for own in table.batches:
-            columns, rows = self._numbered(own, max(map(len, own.values()), default=0))
-            texts = text_columns_of(
-                columns, replace(roles, text=texts or roles.text), table.name, rows
-            )
-            documents = documents_of(columns, roles, table.name, rows)
-            yield Batch(
-                Corpus.uncounted(columns, texts, documents, table.name), "texts", table.is_users
-            )
+        layout = None
+        for columns in table.batches:
+            layout = layout or Layout.of(columns, self._roles, table)
+            size = rows_in(columns)
+            columns = columns | {name: [""] * size for name in layout.texts if name not in columns}
+            usable = {name: cells for name, cells in columns.items() if name != layout.false_ids}
+            documents, rows = self._named(usable, size, table.name, table.is_users)
+            for name in layout.texts:
+                check_lengths(columns[name], table.name, rows)
+            corpus = Corpus.uncounted(columns, layout.texts, documents, table.name)
+            vocabulary = replace(corpus.vocabulary, reading=layout.record(self._passages))
+            corpus = replace(corpus, vocabulary=vocabulary)
+            yield Batch(corpus, "texts", table.is_users, table.are_files)
 
     def _counts(self, corpora: Iterable[Corpus]) -> Iterator[Batch]:
-        roles = self.reading.roles
+        roles = self._roles
         for corpus in corpora:
             if self._words is not None:
                 corpus = count_files.with_words(corpus, self._words, str(self.reading.vocab))
-            columns, rows = self._numbered(dict(corpus.columns), len(corpus))
-            own, named = corpus.documents, documents_of(columns, roles, corpus.name, rows)
+            columns, own = dict(corpus.columns), corpus.documents
+            named, _ = self._named(columns, len(corpus), corpus.name)
             is_ours = bool(corpus.text_columns or own.own_ids or any(own.labels))
-            if is_ours and not (roles.id or (self._side and named.own_ids)):
-                named = replace(named, ids=own.ids, own_ids=own.own_ids)
-            if any(own.labels) and not (roles.label or self._side):
+            if is_ours and not (roles.id and matching_columns(columns, roles.id)):
+                named = replace(own, labels=named.labels)
+            if any(own.labels) and not roles.label:
                 named = replace(named, labels=own.labels)
             yield Batch(replace(corpus, columns=columns, documents=named), "counts")
 
@@ -220,12 +271,10 @@ class Reader:
                 f"{owner} holds arrays of descriptors. Give `--quantize` with the number of visual "
                 "words, or save counts with scipy.sparse.save_npz."
             )
-        for own, arrays in read_descriptors(members, owner):
-            columns, rows = self._numbered(own, len(arrays))
-            documents = documents_of(columns, self.reading.roles, owner, rows)
-            yield Batch(
-                Corpus.uncounted(columns, (), documents, owner), "descriptors", descriptors=arrays
-            )
+        for columns, arrays in read_descriptors(members, owner):
+            documents, _ = self._named(columns, len(arrays), owner)
+            corpus = Corpus.uncounted(columns, (), documents, owner)
+            yield Batch(corpus, "descriptors", are_files=True, descriptors=arrays)
 
 
 def _read_list(source: Source, encoding: str | None) -> list[str]:

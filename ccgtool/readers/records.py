@@ -2,9 +2,12 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
+from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
 from typing import Any
 
 import orjson
@@ -13,6 +16,7 @@ from ccgtool.data.columns import plain_name
 from ccgtool.data.streams import OpenFile
 from ccgtool.errors import CcgError
 from ccgtool.machine import require_memory
+from ccgtool.readers.remarks import Remarks
 from ccgtool.readers.tables import Columns, Table, batched
 
 # Numbers stay as typed: the id 1.10 is not 1.1. NaN is how pandas writes a gap.
@@ -21,24 +25,31 @@ _DECODER = json.JSONDecoder(
 )
 
 
-def read_json_lines(opened: OpenFile) -> Table:
+def read_json_lines(opened: OpenFile, remarks: Remarks) -> Table:
     lines = (
         pair for pair in enumerate(opened.lines(), start=1) if pair[1] and not pair[1].isspace()
     )
     batches = (
-        _parse_lines(each, opened.name) for each in batched(lines, lambda pair: len(pair[1]))
+        _parse_lines(each, opened.name, remarks)
+        for each in batched(lines, lambda pair: len(pair[1]))
     )
     return Table(opened.name, _columns(batches, opened.name))
 
 
-def _parse_lines(lines: list[tuple[int, str]], name: str) -> list[Any]:
+def _parse_lines(lines: list[tuple[int, str]], name: str, remarks: Remarks) -> list[Any]:
     # orjson is several times faster, but respells decimals and refuses what pandas writes.
     with suppress(orjson.JSONDecodeError, TypeError):
         records = [orjson.loads(line) for _, line in lines]
         kinds = set(map(type, chain.from_iterable(map(dict.values, records))))
         if kinds.isdisjoint([float, list, dict]):
             return records
-    return [_parse(line, name, number) for number, line in lines]
+    records = []
+    for number, line in lines:
+        try:
+            records.append(_parse(line, name))
+        except json.JSONDecodeError as fault:
+            remarks.bad_row(name, number, _invalid(fault))
+    return records
 
 
 def read_json(opened: OpenFile) -> Table:
@@ -48,7 +59,10 @@ def read_json(opened: OpenFile) -> Table:
         blocks.append(block)
         require_memory(len(blocks) * 5e6, f"Reading {opened.name}", "Save it as JSON Lines.")
     text = "".join(blocks)
-    records = _records(_parse(text, opened.name, 1)) if text.strip() else []
+    try:
+        records = _records(_parse(text, opened.name)) if text.strip() else []
+    except json.JSONDecodeError as fault:
+        raise CcgError(f"{opened.name}, line {fault.lineno:,}, {_invalid(fault)}") from fault
     size = len(text) // max(len(records), 1)
     return Table(opened.name, _columns(batched(records, lambda _: size), opened.name))
 
@@ -67,16 +81,16 @@ def is_json_lines(lines: list[str]) -> bool:
         return False
 
 
-def _parse(text: str, name: str, first_line: int) -> Any:
+def _parse(text: str, name: str) -> Any:
     try:
         return _DECODER.decode(text)
-    except json.JSONDecodeError as fault:
-        raise CcgError(
-            f"{name}, line {first_line + fault.lineno - 1:,}, is not valid JSON at character "
-            f"{fault.colno:,} ({fault.msg.removesuffix(' at').lower()}). Mend it there."
-        ) from fault
     except RecursionError as fault:
         raise _too_deep(name) from fault
+
+
+def _invalid(fault: json.JSONDecodeError) -> str:
+    cause = fault.msg.removesuffix(" at").lower()
+    return f"is not valid JSON at character {fault.colno:,} ({cause}). Mend it there."
 
 
 def _too_deep(name: str) -> CcgError:
@@ -103,7 +117,7 @@ def _records(whole: Any) -> list[Any]:
 
 def _columns(batches: Iterable[list[Any]], name: str) -> Iterator[Columns]:
     spelling: dict[str, str] = {}  # Records may differ in how they spell a key, or lack it.
-    for batch in batches:
+    for batch in filter(None, batches):
         records = [each if isinstance(each, dict) else {"text": each} for each in batch]
         try:
             found = dict(_flat_columns(records, "", name))
@@ -135,33 +149,34 @@ def _flat_columns(
             yield from _flat_columns(inner, f"{prefix}{key}.", name)
             values = [None if isinstance(value, dict) else value for value in values]
         if dict not in kinds or values.count(None) < len(values):
-            yield prefix + key, values if kinds == {str} else list(map(_cell, values))
+            yield prefix + key, values if kinds == {str} else list(map(cell_of, values))
 
 
-def _cell(value: Any) -> str:
-    if isinstance(value, list | dict):
-        return ", ".join(map(_cell, value.values() if isinstance(value, dict) else value))
+def cell_of(value: Any) -> str:
+    """A value of JSON as text."""
+    if isinstance(value, dict):
+        return cell_of(value["text"] if _is_run(value) else list(value.values()))
+    if isinstance(value, list):
+        return ("" if any(map(_is_run, value)) else ", ").join(map(cell_of, value))
     return value if isinstance(value, str) else "" if value is None else str(value).lower()
 
 
+def _is_run(value: Any) -> bool:
+    """A styled piece of a message, as Telegram and Slack have them."""
+    return isinstance(value, dict) and "type" in value and "text" in value
+
+
 def read_parquet(opened: OpenFile) -> Table:
-    from arro3.core import DataType
-    from arro3.io import read_parquet as read_batches
-
-    def values(column: Any) -> list[Any]:
-        is_nested = DataType.is_nested(column.type)
-        return (column if is_nested else column.cast(DataType.large_string())).to_pylist()
-
     def records() -> Iterator[dict[str, Any]]:
-        try:
-            for batch in read_batches(opened.whole()):
-                for row in zip(*map(values, batch.columns), strict=True):
-                    yield dict(zip(batch.column_names, row, strict=True))
-        except BaseException as fault:
-            # The library has no errors of its own, and some damage gives a Rust panic.
-            if isinstance(fault, KeyboardInterrupt | SystemExit | GeneratorExit | MemoryError):
-                raise
-            raise CcgError(f"{opened.name} is damaged or not Parquet. Save it again.") from fault
+        program = [sys.executable, "-P", str(Path(__file__).with_name("parquet_process.py"))]
+        with Popen(program, stdin=opened.on_disk(), stdout=PIPE, stderr=DEVNULL) as process:
+            for line in process.stdout or ():
+                if line.endswith(b"\n"):
+                    columns = _DECODER.decode(line.decode())
+                    rows = zip(*columns.values(), strict=True)
+                    yield from (dict(zip(columns, row, strict=True)) for row in rows)
+        if process.returncode:
+            raise CcgError(f"{opened.name} is damaged or not Parquet. Save it again.")
 
     batches = batched(records(), lambda record: sum(map(len, map(str, record.values()))))
     return Table(opened.name, _columns(batches, opened.name))

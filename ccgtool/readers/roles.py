@@ -1,67 +1,164 @@
 """Which columns hold the text, the label and the id, and which rows to keep."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from ccgtool.data.columns import find_column, label_key, plain_name
+from ccgtool.data.columns import (
+    find_column,
+    label_key,
+    matching_columns,
+    missing_column,
+    plain_name,
+)
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.documents import Documents
 from ccgtool.data.streams import MAX_DOCUMENT_BYTES, too_long
+from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError, UsageError
-from ccgtool.readers.tables import Columns
-from ccgtool.reporting import examples
+from ccgtool.readers.tables import Columns, Table
+from ccgtool.reporting import examples, note
+
+_TWO_WORDS = re.compile(
+    r"[^\W\d][^\w ,;]*[ ,;]\W*[^\W\d]|[^\x00-\u0dff]{4}"
+)  # Or a run of an unspaced script.
 
 
 @dataclass(frozen=True)
 class Roles:
-    """Column names. What is not named falls to the columns called text, label and id."""
+    """Column names. What is not named falls to the `usual` columns, then to text, label and id."""
 
     text: Sequence[str] = ()
     label: str | None = None
     id: str | None = None
+    usual: "Roles | None" = None  # Those of the corpus that this one is to be like.
+
+    @property
+    def label_names(self) -> list[str]:
+        return (
+            [self.label]
+            if self.label
+            else [*(self.usual.label_names if self.usual else ()), "label"]
+        )
+
+    @property
+    def id_names(self) -> list[str]:
+        return [self.id] if self.id else [*(self.usual.id_names if self.usual else ()), "id"]
 
     @property
     def wanted(self) -> list[str]:
         """The text columns, the label and the id: the names that tell a header from a title."""
-        return [*(self.text or ["text"]), self.label or "label", self.id or "id"]
+        text = self.text or [*(self.usual.text if self.usual else ()), "text"]
+        return [*text, self.label_names[0], self.id_names[0]]
 
 
-def _evident_text(columns: Columns, roles: Roles, owner: str) -> str:
-    if found := find_column(columns, "text", owner, needed=False):
-        return found
-    taken = {plain_name(roles.label or "label"), plain_name(roles.id or "id")}
-    others = [name for name in columns if plain_name(name) not in taken]
+def first_column(columns: Collection[str], names: Iterable[str], owner: str) -> str | None:
+    found = (find_column(columns, name, owner, needed=False) for name in names)
+    return next(filter(None, found), None)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The roles of one table's columns, judged by its first batch."""
+
+    roles: Roles  # With the names that found the text.
+    texts: list[str]  # Their headings.
+    false_ids: str | None  # A column that is only called ID.
+
+    @classmethod
+    def of(cls, columns: Columns, roles: Roles, table: Table) -> "Layout":
+        names = _text_names(columns, roles, table)
+        texts = dict.fromkeys(each for name in names for each in matching_columns(columns, name))
+        ids = None if roles.id else first_column(columns, roles.id_names, table.name)
+        is_false = (
+            ids and plain_name(ids) == "id" and table.is_users and _holds_no_ids(columns[ids])
+        )
+        if is_false:
+            note(f"The column {ids!r} of {table.name} holds no ids, so rows are numbered instead.")
+        return cls(replace(roles, text=names), list(texts), ids if is_false else None)
+
+    def record(self, passages: int) -> dict[str, Any]:
+        """What a vocabulary saves, for `recorded_reading`."""
+        roles = self.roles
+        names = {"text": list(roles.text), "label": roles.label_names[0], "id": roles.id_names[0]}
+        return names | {"passages": passages}
+
+
+def recorded_reading(like: Vocabulary | None) -> tuple[Roles | None, int]:
+    """The columns and the length of passages that a vocabulary's corpus was read with."""
+    if not (like and like.reading):
+        return None, 0
+    match like.reading:
+        case {"text": [*text], "label": str(label), "id": str(id), "passages": int(words)} if (
+            words >= 0 and all(isinstance(name, str) for name in text)
+        ):
+            return Roles(text, label, id), words
+    raise CcgError("This vocabulary's record of its columns is damaged. Make the file again.")
+
+
+def _text_names(columns: Columns, roles: Roles, table: Table) -> Sequence[str]:
+    for name in roles.text:
+        if not matching_columns(columns, name):
+            raise missing_column(columns, name, table.name)
+    usual = roles.usual.text if roles.usual else ()
+    for names in (roles.text, usual, table.text, ["text"]):
+        if names and all(matching_columns(columns, name) for name in names):
+            return names
+    taken = {
+        each
+        for name in roles.label_names + roles.id_names
+        for each in matching_columns(columns, name)
+    }
+    others = [name for name in columns if name not in taken]
     # A file with no header would lose its first document to the name of the column.
-    if len(others) == 1 and (len(columns) > 1 or len(others[0].split()) < 3):
-        return others[0]
+    is_named = (
+        len(columns) > 1
+        or len(others) != 1
+        or len(others[0].split()) < 3
+        or others[0].endswith("?")
+    )
+    if len(others) == 1 and is_named and not usual:
+        return others
+    if len(others) == 1 and is_named and _is_prose(columns[others[0]]):
+        note(f"{table.name} has no column {examples(usual)}, so {others[0]!r} is the text.")
+        return others
+    lacked = [name for name in usual if not matching_columns(columns, name)]
+    cause = f", as it has no {examples(lacked)}" if lacked else ""
     raise CcgError(
-        f"Cannot tell which column of {owner} holds the text. Name it with `--text`; "
-        "the columns are "
-        f"{examples(columns, 30)}. If there is no header, add one or give `--format lines`."
+        f"Cannot tell which column of {table.name} holds the text{cause}. Name it with `--text`; "
+        f"the columns are {examples(columns, 30)}. "
+        "If there is no header, add one or give `--format lines`."
     )
 
 
-def documents_of(columns: Columns, roles: Roles, owner: str, rows: range) -> Documents:
+def _is_prose(cells: Sequence[str]) -> bool:
+    filled = list(filter(None, cells))
+    return sum(map(bool, map(_TWO_WORDS.search, filled))) > len(filled) / 2
+
+
+def _holds_no_ids(cells: Sequence[str]) -> bool:
+    """Web of Science, for one, keeps keywords in a column called ID."""
+    filled = list(filter(str.strip, cells))
+    are_lists = sum("; " in cell for cell in filled) > len(filled) / 4
+    return are_lists or not filled or (len(filled) < len(cells) and _is_prose(filled))
+
+
+def documents_of(columns: Columns, id: str | None, label: str | None, rows: range) -> Documents:
     """The ids and labels of these rows, which are numbered through all the inputs."""
-    label = find_column(columns, roles.label or "label", owner, needed=bool(roles.label))
-    own = find_column(columns, roles.id or "id", owner, needed=bool(roles.id))
     labels = list(map(str.strip, columns[label])) if label else [""] * len(rows)
-    if own is None:
+    if id is None:
         return Documents(list(map(str, rows)), labels, own_ids=False)
-    ids = [cell.strip() or f"row-{row}" for row, cell in zip(rows, columns[own], strict=True)]
+    ids = [cell.strip() or f"row-{row}" for row, cell in zip(rows, columns[id], strict=True)]
     return Documents(ids, labels)
 
 
-def text_columns_of(columns: Columns, roles: Roles, owner: str, rows: range) -> list[str]:
-    named = [find_column(columns, name, owner) for name in roles.text]
-    texts = list(dict.fromkeys(filter(None, named))) or [_evident_text(columns, roles, owner)]
-    for name in texts:
-        sizes = list(map(len, columns[name]))
-        if max(sizes, default=0) > MAX_DOCUMENT_BYTES:
-            raise too_long(f"Row {rows[np.argmax(sizes)]:,} of {owner}")
-    return texts
+def check_lengths(cells: Sequence[str], owner: str, rows: range) -> None:
+    sizes = list(map(len, cells))
+    if max(sizes, default=0) > MAX_DOCUMENT_BYTES:
+        raise too_long(f"Row {rows[np.argmax(sizes)]:,} of {owner}")
 
 
 class RowFilter:
@@ -96,53 +193,3 @@ class RowFilter:
                     f"No row of {owner} has {column}={missing[0]}. "
                     f"Check `--where`; the column holds {examples(seen, 12)}."
                 )
-
-
-class SideTable:
-    """Rows that join the documents by id if both sides have ids, and else by position."""
-
-    def __init__(self, batches: Iterable[Columns], name: str, id_column: str) -> None:
-        self.name, self._id_column, self._size = name, id_column, 0
-        self._columns: Columns = {}
-        for batch in batches:
-            for column in batch:
-                self._columns.setdefault(column, [""] * self._size).extend(batch[column])
-            self._size += max(map(len, batch.values()), default=0)
-            for cells in self._columns.values():
-                cells += [""] * (self._size - len(cells))
-        ids = self._ids(self._columns, name)
-        self._row_of = {each: row for row, each in enumerate(ids)}
-        self._has_repeats, self._found = len(self._row_of) < len(ids), set[str]()
-        self._is_by_id = False
-
-    def _ids(self, columns: Columns, owner: str) -> list[str]:
-        column = find_column(columns, self._id_column, owner, needed=False)
-        return list(map(str.strip, columns[column])) if column else []
-
-    def joined(self, columns: Columns, rows: range, owner: str) -> Columns:
-        """A batch's columns and ours, which replace those of the same name. Rows count from 1."""
-        ids, places = self._ids(columns, owner), [row - 1 for row in rows]
-        ours = set(map(plain_name, self._columns))
-        if ids and self._row_of:
-            if self._has_repeats:
-                raise CcgError(f"{self.name} lists an id twice. Keep one row for each id.")
-            self._is_by_id, places = True, [self._row_of.get(each, self._size) for each in ids]
-            self._found.update(self._row_of.keys() & ids)
-            ours.discard(plain_name(self._id_column))
-        return {name: cells for name, cells in columns.items() if plain_name(name) not in ours} | {
-            name: [cells[place] if place < self._size else "" for place in places]
-            for name, cells in self._columns.items()
-            if plain_name(name) in ours
-        }
-
-    def check_all_used(self, n_documents: int, owner: str) -> None:
-        if self._is_by_id and (strays := self._row_of.keys() - self._found):
-            raise CcgError(
-                f"{self.name} has ids that {owner} lacks, such as {min(strays)!r}. "
-                "Mend them, or remove its id column to match by row."
-            )
-        if not self._is_by_id and self._size != n_documents:
-            raise CcgError(
-                f"{self.name} has {self._size:,} labels, and {owner} has {n_documents:,} "
-                "documents. Give one label a line for each document."
-            )

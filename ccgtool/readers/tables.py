@@ -1,21 +1,31 @@
-"""Tables in batches of columns, and finding the header among the rows that people put above it."""
+"""Tables in batches of columns, and from the rows of a sheet."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 
+import numpy as np
+
 from ccgtool.data.columns import plain_name
-from ccgtool.errors import CcgError
+from ccgtool.data.corpus import Corpus
+from ccgtool.data.documents import Selection
 from ccgtool.machine import Item
-from ccgtool.reporting import note
+from ccgtool.readers.headers import (
+    commonest,
+    distinct_names,
+    header_rows,
+    headings,
+    is_blank,
+    names_any,
+)
+from ccgtool.readers.remarks import Remarks
+from ccgtool.reporting import counted, note
 
 Columns = dict[str, list[str]]
 NumberedRow = tuple[int, list[str]]  # With its line in the file.
 
 BATCH_CHARACTERS, BATCH_ROWS = 8_000_000, 20_000
 SAMPLE_ROWS = 200
-_MOST_TITLE_ROWS = 30
 _TOTALS = ("total", "totals", "grandtotal", "sum", "summe", "gesamt")
 
 
@@ -24,6 +34,27 @@ class Table:
     name: str
     batches: Iterable[Columns]  # A later batch may lack a column, or bring a new one.
     is_users: bool = True  # False if the columns are ours, as for a folder of files.
+    text: Sequence[str] = ()  # The text columns by default, if the format settles them.
+    are_files: bool = False  # Whether the ids are paths.
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some rows of an input: counts, or texts or descriptors that are still to be counted."""
+
+    corpus: Corpus
+    holds: str = "texts"  # Or "counts", or "descriptors".
+    is_users_table: bool = False  # If so, its cells stay as typed even under --strip.
+    are_files: bool = False
+    descriptors: Sequence[np.ndarray] = ()
+
+    def take(self, rows: Selection) -> "Batch":
+        corpus = self.corpus.take(rows)
+        chosen = np.arange(len(self.descriptors))[rows].tolist() if self.descriptors else []
+        descriptors = [self.descriptors[row] for row in chosen]
+        return replace(
+            self, corpus=replace(corpus, columns=dict(corpus.columns)), descriptors=descriptors
+        )
 
 
 def batched(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
@@ -38,44 +69,18 @@ def batched(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list
         yield batch
 
 
+def rows_in(columns: Columns) -> int:
+    return max(map(len, columns.values()), default=0)
+
+
 def batch_rows(names: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[Columns]:
     for batch in batched(rows, lambda row: sum(map(len, row))):
         yield dict(zip(names, map(list, zip(*batch, strict=True)), strict=True))
 
 
-def is_blank(row: Sequence[str]) -> bool:
-    return not any(map(str.strip, row))
-
-
-def _filled(row: Sequence[str]) -> int:
-    return sum(map(bool, map(str.strip, row)))
-
-
-def names_any(row: Sequence[str], wanted: Collection[str]) -> bool:
-    return not set(map(plain_name, row)).isdisjoint(map(plain_name, wanted))
-
-
-def find_header(rows: Sequence[list[str]], wanted: Collection[str]) -> int:
-    """The index of the header among a table's first rows, none of them blank.
-
-    It is the first row that names a wanted column, else the first that is as full as the rows
-    usually are. A title is neither, though it may be padded to the table's width.
-    """
-    width, usual = (_commonest(map(measure, rows)) for measure in (len, _filled))
-    top = list(enumerate(rows[:_MOST_TITLE_ROWS]))
-    named = (i for i, row in top if names_any(row, wanted) and _filled(row) >= min(usual, 2))
-    full = (
-        i for i, row in top if len(row) == width and _filled(row) >= max(usual - 1, min(usual, 2))
-    )
-    return next(chain(named, full), 0)
-
-
-def _commonest(numbers: Iterable[int]) -> int:
-    counts = Counter(numbers)
-    return max(counts, key=lambda number: (counts[number], number))
-
-
-def table_of_rows(name: str, rows: Iterable[NumberedRow], wanted: Sequence[str]) -> Table:
+def table_of_rows(
+    name: str, rows: Iterable[NumberedRow], wanted: Sequence[str], remarks: Remarks
+) -> Table:
     """A table from the rows of a sheet or a CSV file, title and blank rows included."""
     rows = iter(rows)
     start: list[NumberedRow] = []
@@ -88,15 +93,18 @@ def table_of_rows(name: str, rows: Iterable[NumberedRow], wanted: Sequence[str])
             break
     if not sample:
         return Table(name, [])
-    at = sample[find_header([start[index][1] for index in sample], wanted)]
-    header = start[at][1]
+    top = header_rows([start[index][1] for index in sample], wanted)
+    titles = [start[sample[index]][1] for index in top]
+    header, end = headings(titles), sample[top[-1]]
+    if len(top) > 1:
+        note(f"The header of {name} has {len(top)} rows. A column answers to either of its names.")
     # Some programs end every row but the header with a separator, or only the header.
-    width = _commonest([len(start[index][1]) for index in sample if index > at] or [len(header)])
+    width = commonest([len(start[index][1]) for index in sample if index > end] or [len(header)])
     if width < len(header) and is_blank(header[width:]):
         header = header[:width]
-    body = _checked_rows(name, chain(start[at + 1 :], rows), header, max(width, len(header)))
+    body = _checked_rows(name, chain(start[end + 1 :], rows), titles, len(header), width, remarks)
     body = _without_margins(name, body, header, wanted)
-    names = _distinct_names(header)
+    names = distinct_names(header)
     unnamed = {names[index] for index, cell in enumerate(header) if not cell.strip()}
     batches = (
         {name: cells for name, cells in batch.items() if name not in unnamed or any(cells)}
@@ -106,56 +114,48 @@ def table_of_rows(name: str, rows: Iterable[NumberedRow], wanted: Sequence[str])
 
 
 def _checked_rows(
-    name: str, rows: Iterable[NumberedRow], header: list[str], padded_width: int
+    name: str,
+    rows: Iterable[NumberedRow],
+    titles: list[list[str]],
+    width: int,
+    usual_width: int,
+    remarks: Remarks,
 ) -> Iterator[list[str]]:
-    width = len(header)
+    repeats = titles if width > 1 else []  # Where exports were joined, the header comes again.
     for line, row in rows:
         # In a table of one column, a quoted empty cell is an empty document, not a blank row.
-        if (is_blank(row) and not len(row) == width == 1) or (row == header and width > 1):
+        if (is_blank(row) and not len(row) == width == 1) or row in repeats:
             continue
-        if len(row) != width:
-            if len(row) != padded_width or not is_blank(row[width:]):
-                cells = "1 cell" if len(row) == 1 else f"{len(row)} cells"
-                raise CcgError(
-                    f"{name}, line {line:,}, has {cells} where the header has {width}. "
-                    "Mend that row; a cell that holds the separator needs double quotes."
-                )
-            row = row[:width]
-        yield row
+        if len(row) == width:
+            yield row
+        elif len(row) == usual_width > width and is_blank(row[width:]):
+            yield row[:width]
+        else:
+            remarks.bad_row(
+                name,
+                line,
+                f"has {counted(len(row), 'cell')} where the header has {width}. "
+                "Mend that row; a cell that holds the separator needs double quotes.",
+            )
 
 
 def _without_margins(
     name: str, rows: Iterator[list[str]], header: list[str], wanted: Sequence[str]
 ) -> Iterator[list[str]]:
     """Without a first row of units, or a last row of totals. Neither has any text."""
-    *texts, _, ids = (
-        [i for i, cell in enumerate(header) if names_any([cell], [each])] for each in wanted
+    texts, ids, named = (
+        [index for index, cell in enumerate(header) if names_any([cell], names)]
+        for names in (wanted[:-2], wanted[-1:], wanted)
     )
-    named = [index for index, cell in enumerate(header) if names_any([cell], wanted)]
     last = next(rows, None)
-    if last and ids and all(texts) and is_blank([last[index] for index in named]):
+    if last and ids and texts and is_blank([last[index] for index in named]):
         note(f"Skipped the row under the header of {name}: it has no id and no text.")
         last = next(rows, None)
     for row in rows:
         yield last or row
         last = row
     first_cell = plain_name(next(filter(str.strip, last or []), "")).rstrip(":")
-    if (
-        last
-        and first_cell in _TOTALS
-        and all(texts)
-        and is_blank([last[text[0]] for text in texts])
-    ):
+    if last and first_cell in _TOTALS and texts and is_blank([last[index] for index in texts]):
         note(f"Skipped the row of totals that ends {name}.")
     elif last:
         yield last
-
-
-def _distinct_names(header: Sequence[str]) -> list[str]:
-    names: dict[str, None] = {}
-    for number, cell in enumerate(header, start=1):
-        name = cell.strip() or f"column {number}"
-        while name in names:
-            name = f"{name} ({number})"
-        names[name] = None
-    return list(names)

@@ -3,8 +3,10 @@
 import datetime
 import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from decimal import Decimal
 from itertools import islice
 from typing import Any
 
@@ -12,7 +14,9 @@ from ccgtool.data.columns import plain_name
 from ccgtool.data.streams import BLOCK_BYTES, OpenFile, check_unpacked
 from ccgtool.errors import CcgError
 from ccgtool.machine import require_memory
-from ccgtool.readers.tables import Table, names_any, table_of_rows
+from ccgtool.readers.headers import names_any
+from ccgtool.readers.remarks import Remarks
+from ccgtool.readers.tables import Table, table_of_rows
 from ccgtool.reporting import note
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]{1,3})(\d{1,9})"[^>]*(?<!/)>')
@@ -25,7 +29,9 @@ def is_workbook(zipped: zipfile.ZipFile) -> bool:
     )
 
 
-def read_sheet(opened: OpenFile, sheet: str | None, wanted: Sequence[str]) -> Table:
+def read_sheet(
+    opened: OpenFile, sheet: str | None, wanted: Sequence[str], remarks: Remarks
+) -> Table:
     """The sheet of that name or number; by default the first that has a wanted column."""
     import python_calamine as calamine
 
@@ -35,17 +41,20 @@ def read_sheet(opened: OpenFile, sheet: str | None, wanted: Sequence[str]) -> Ta
         shown = calamine.SheetVisibleEnum.Visible
         names = [each.name for each in book.sheets_metadata if sheet or each.visible == shown]
         sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False)
+            name: book.get_sheet_by_name(name, load_merged_cells=True)
             for name in _chosen(names, sheet, opened.name)
         }
         filled = [name for name in sheets if sheets[name].height] or list(sheets)
 
         def has_wanted(name: str) -> bool:
             top = islice(sheets[name].iter_rows() if sheets[name].height else (), 30)
-            return any(names_any(list(map(str, row)), wanted[:1]) for row in top)
+            return any(names_any(list(map(str, row)), wanted[:-2]) for row in top)
 
         name = next(filter(has_wanted, filled), None) or max(filled, key=lambda n: sheets[n].height)
-        return name, filled, sheets[name].to_python(skip_empty_area=False)
+        rows = sheets[name].to_python(skip_empty_area=False, preserve_errors=True)
+        with suppress(calamine.MergedCellsNotSupported):
+            _fill_merged(rows, sheets[name].merged_cell_ranges)
+        return name, filled, rows
 
     # In a thread of its own, one long call does not hold up Ctrl-C.
     pool = ThreadPoolExecutor(1)
@@ -60,7 +69,16 @@ def read_sheet(opened: OpenFile, sheet: str | None, wanted: Sequence[str]) -> Ta
     numbered = ((line, row if any(row) else []) for line, row in enumerate(cells, start=1))
     if len(filled) > 1:
         note(f"Read the sheet {name!r} of {opened.name}; `--sheet` picks another.")
-    return table_of_rows(opened.name, numbered, wanted)
+    return table_of_rows(opened.name, numbered, wanted, remarks)
+
+
+def _fill_merged(rows: list[list[Any]], ranges: Iterable[tuple[tuple[int, int], ...]]) -> None:
+    """A merged cell counts in each of its rows that has anything else, and in its first column."""
+    is_filled = [any(cell != "" for cell in row) for row in rows] if ranges else []
+    for (top, column), (bottom, _) in ranges:
+        for row in range(top + 1, min(bottom + 1, len(rows))):
+            if is_filled[row] and column < len(rows[row]):
+                rows[row][column] = rows[top][column]
 
 
 def _chosen(names: list[str], sheet: str | None, owner: str) -> list[str]:
@@ -95,11 +113,16 @@ def _column_number(letters: bytes) -> int:
 
 
 def _typed(value: Any) -> str:
-    """A cell as it was typed. Spreadsheets keep every number as a float of 15 digits."""
+    """A cell's value. Spreadsheets keep every number as a float of 15 digits."""
+    if isinstance(value, str):
+        return value
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, float):
-        return str(int(value)) if value.is_integer() else f"{value:.15g}"
+        return str(int(Decimal(repr(value)))) if value.is_integer() else f"{value:.15g}"
+    if isinstance(value, datetime.timedelta):
+        minutes, seconds = divmod(round(abs(value.total_seconds())), 60)
+        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return str(value.date())
-    return str(value)
+    return str(getattr(value, "value", value))  # An error has one, such as #N/A.

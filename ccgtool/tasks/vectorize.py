@@ -18,9 +18,12 @@ from ccgtool.errors import UsageError
 from ccgtool.inputs import CorpusLike, ModelLike, Texts, sources_of, vocabulary_of
 from ccgtool.keywords import public
 from ccgtool.machine import in_stream
-from ccgtool.readers.reader import Batch, Reader, Reading
+from ccgtool.readers.reader import Reader, Reading
 from ccgtool.readers.roles import Roles
-from ccgtool.readers.tables import Table
+from ccgtool.readers.tables import Batch, Table
+from ccgtool.reporting import note
+
+_LONG_CHARACTERS = 8000  # About three pages of English.
 
 
 @public()
@@ -36,6 +39,8 @@ def vectorize(
     format: str | None = None,
     vocab: Source | None = None,
     labels: Source | None = None,
+    skip_bad_rows: bool = False,
+    passages: int | None = None,
     like: ModelLike | CorpusLike = None,
     strip: str | Sequence[str] = (),
     stop_words: str | None = None,
@@ -63,7 +68,18 @@ def vectorize(
             "`--sheet`, `--encoding`, `--format` and `--quantize` are not for data in memory."
         )
     known = None if like is None else vocabulary_of(like)
-    reading = Reading(Roles(text, label, id), where, format, encoding, sheet, vocab, labels)
+    reading = Reading(
+        Roles(text, label, id),
+        where,
+        format,
+        encoding,
+        sheet,
+        vocab,
+        labels,
+        passages,
+        strip,
+        skip_bad_rows,
+    )
     thresholds = Thresholds(min_df, max_df, max_words)
     wording = Wording(stop_words, stem, phrases, strip, thresholds, quantize)
     has_descriptors = bool(quantize) or (known is not None and known.codebook is not None)
@@ -71,6 +87,8 @@ def vectorize(
     with connect(cluster) as runner:
         counting = Counting(reader.name, wording, known, runner if cluster else in_stream)
         batches: Iterable[Batch] = reader
+        if passages is None and known is None and not quantize:
+            batches = _suggesting_passages(batches)
         if quantize and known is None:
             if not all(os.path.isfile(str(each)) or os.path.isdir(str(each)) for each in inputs):
                 batches = list(reader)  # A pipe cannot be read twice.
@@ -83,6 +101,21 @@ def vectorize(
     if output:
         save(corpus, output)
     return corpus
+
+
+def _suggesting_passages(batches: Iterable[Batch]) -> Iterator[Batch]:
+    n_documents = n_long = 0
+    for batch in batches:
+        if batch.holds == "texts":
+            columns = (batch.corpus.columns[name] for name in batch.corpus.text_columns)
+            lengths = np.sum([list(map(len, cells)) for cells in columns], axis=0)
+            n_documents += len(lengths)
+            n_long += int((lengths > _LONG_CHARACTERS).sum())
+        yield batch
+    if n_long > n_documents / 2:
+        note(
+            "Most documents run to several pages. `--passages 200` would tell their subjects apart."
+        )
 
 
 def _descriptors(batches: Iterable[Batch]) -> Iterator[tuple[str, np.ndarray]]:

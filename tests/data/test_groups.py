@@ -1,9 +1,11 @@
 from datetime import date, timedelta
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ccgtool import vectorize
 from ccgtool.data.groups import group
 
 DAYS = [date(2023, 1, 5) + timedelta(9 * step) for step in range(40)]
@@ -92,3 +94,90 @@ def test_any_cells_each_get_one_group(cells):
     groups = group(cells)
     assert groups.sizes.sum() == len(cells)
     assert groups.sizes.all()
+
+
+def groups_of_case(name, column="date"):
+    return group(
+        vectorize(Path(__file__).parents[1] / "cases/columns" / name).column(column), column
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "start"),
+    [
+        ("forms-dates.csv", "dates", ["week of 2023-01-09", "week of 2023-01-16"]),
+        ("dotted-time.csv", "dates", ["2024-01", "2024-02"]),
+        ("unix-dates.csv", "dates", ["2023-01", "2023-02"]),
+        ("dates-with-gaps.csv", "dates", [*(f"2024-0{n}" for n in range(1, 8)), "(other)"]),
+        ("month-names.csv", "steps", ["January", "February", "March", "April"]),
+        ("decades.csv", "steps", ["1790s", "1800s", "1810s"]),
+    ],
+)
+def test_exported_columns_come_in_the_order_of_time(name, kind, start):
+    groups = groups_of_case(name)
+    assert (groups.kind, groups.names[: len(start)]) == (kind, start)
+
+
+def test_forms_of_a_label_are_one_group():
+    assert groups_of_case("label-forms.csv", "label").names == ["billing", "login"]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "13. März 2024",
+        "mercredi 13 mars 2024 à 10h30",
+        "13 de marzo de 2024",
+        "13 марта 2024 г.",
+        "Wednesday, March 13th, 2024 at 5pm",
+        "13MAR2024:10:00:00",
+        "13/Mar/24 9:05 AM",
+        "2024. 3. 13. 오후 3:00",
+        "2024년 3월 13일",
+        "10:30 13/03/2024",
+        "13/03/2024, 09:01",
+        "20240313T103000Z",
+        "Wed Mar 13 10:00:00 +0000 2024",
+        "2024-03-13-05:00",
+    ],
+)
+def test_each_documents_day_is_kept(cell):
+    assert group([cell, "", "n/a"]).days.tolist() == [date(2024, 3, 13), None, None]
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "day"),
+    [
+        ("created_utc", "1710325800", date(2024, 3, 13)),
+        ("postedAt", "1710325800000", date(2024, 3, 13)),
+        ("ts", "1710325800.000200", date(2024, 3, 13)),
+        ("Start Date", "45364.5", date(2024, 3, 13)),
+        ("candidate", "1710325800", None),
+        ("response time", "45364", None),
+    ],
+)
+def test_numbers_are_dates_only_under_a_heading_of_time(heading, cell, day):
+    days = group([cell], heading).days
+    assert (None if days is None else days[0]) == day
+
+
+@pytest.mark.parametrize(
+    "ordered",
+    [
+        ["Jan", "Sept", "Dec."],
+        ["janvier", "juin", "juillet", "août"],
+        ["Mon", "Tue", "Sun"],
+        ["Q4 2023", "Q1 2024", "Q2 2024"],
+        ["Week 2", "Week 10"],
+        ["Under 18", "18-24", "65+"],
+    ],
+)
+def test_steps_keep_their_order(ordered):
+    assert group(ordered[::-1] + ordered[-1:]).names == ordered
+
+
+@pytest.mark.parametrize(
+    "cells", [["10.1.20.5", "10.2.20.7"], ["2024-01-03-0001", "2024-01-04-0002"]]
+)
+def test_codes_are_not_dates(cells):
+    assert group(cells).kind == "categories"

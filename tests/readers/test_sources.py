@@ -158,7 +158,7 @@ def test_an_accent_far_into_a_file_settles_the_encoding(tmp_path):
         ("a.csv", "text,label\noil,a\nrice,b\nsalt, pepper,\n", "line 4, has 3 cells"),
         ("a.csv", CSV + 'y,thai,"salt\nz,thai,oil\n', "line 7, has a quoted cell"),
         ("a.csv", "q1,q2\nsalt,oil\n", "text=; the columns are 'q1', 'q2'"),
-        ("a.csv", "text,text\nsalt,oil\n", "two columns called 'text'"),
+        ("a.csv", "text,label,label\nsalt,a,b\n", "two columns called 'label'"),
         ("a.csv", "fry the rice\nboil the beans\n", "no header"),
         ("a.csv", "id,text\n", "no documents"),
         ("a.csv", "", "no documents"),

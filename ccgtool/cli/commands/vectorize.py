@@ -10,12 +10,13 @@ from ccgtool.cli.options import flag, option, passed_to
 from ccgtool.data.shard_folders import check_folder
 
 _INPUTS = (
-    "Tables (CSV, TSV, .xlsx, JSON, JSON Lines, Parquet), one document a line, folders or archives "
-    "with one subfolder for each label, or counts. Any may be gzipped; - is standard input."
+    "Tables (CSV, TSV, .xlsx, JSON, JSON Lines, Parquet), one document a line, PDF or Word files, "
+    "mail, citations, folders or archives with one subfolder for each label, or counts. "
+    "Any may be gzipped; - is standard input."
 )
 _FORMATS = (
     "If the input is mistaken for another kind: csv, json, jsonl, lines, document (a file is one), "
-    "mallet, ldac, uci or svmlight."
+    "mbox, ris, pubmed, wos, bibtex, subtitles, chat, mallet, ldac, uci or svmlight."
 )
 _WORDS = "Words"
 
@@ -23,7 +24,9 @@ _WORDS = "Words"
 def vectorize(
     inputs: Annotated[list[str] | None, Argument(metavar="INPUT...", help=_INPUTS)] = None,
     output: options.ArchiveOutput = None,
-    like: Annotated[str | None, option("FILE", "Use the words of this model or corpus.")] = None,
+    like: Annotated[
+        str | None, option("FILE", "Read and count as for this model or corpus.")
+    ] = None,
     shard_size: Annotated[
         int | None, option("N", "Write a folder (-o) of files with N documents each.")
     ] = None,
@@ -52,6 +55,14 @@ def vectorize(
     labels: Annotated[
         str | None,
         option("FILE", "One label a line, or a table joined by id or by row.", "Reading"),
+    ] = None,
+    skip_bad_rows: Annotated[
+        bool,
+        flag("--skip-bad-rows", "Set malformed rows and files aside, and list them.", "Reading"),
+    ] = False,
+    passages: Annotated[
+        int | None,
+        option("WORDS", "Cut documents into passages of up to this many words.", "Reading"),
     ] = None,
     strip: Annotated[
         list[str] | None,

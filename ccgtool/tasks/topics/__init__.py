@@ -144,7 +144,7 @@ def find_topics(
     regions = find_regions(model, theta, count)
     note(f"{counted(len(regions), 'topic')} in {counted(len(theta), 'document')}.")
     coverage.note()
-    groups = group(cells) if by is not None else None
+    groups = group(cells, by) if by is not None else None
     group_shares = regions.totals(group_densities(theta, groups, model)) if groups else None
     leading, shares = _leading(regions, theta)
     return Topics(
