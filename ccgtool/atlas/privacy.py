@@ -26,7 +26,7 @@ def without_private_words(model: Model) -> Model:
 
 def impersonal_groups(corpus: Corpus, name: str, cells: list[str]) -> Groups:
     """A column's groups, none of them named by what a single document says."""
-    groups = group(cells)
+    groups = group(cells, name)
     if groups.kind != "categories" and name not in corpus.text_columns:
         return groups
     names, sizes = groups.names[: groups.n_proper], groups.sizes[: groups.n_proper]

@@ -11,7 +11,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from functools import lru_cache, partial
 
-from ccgtool.data.values import read_column
+from ccgtool.data.values import plain_digits, read_column
 
 # English, German, French, Spanish, Italian, Portuguese, Dutch, Polish, Russian and Turkish.
 _MONTHS = (
@@ -45,7 +45,7 @@ _CLOCK = r"\d\d?:\d\d[\d:.]*(?: ?[ap]m)?"
 _LEAD = rf"(?:{_CLOCK},? )?(?:[^\W\d][^\d\s]* )??"  # A time or a weekday may come first.
 _YEAR, _ANY_YEAR = r"(?P<year>\d{4})", r"(?P<year>\d{4}|\d\d(?!:))"
 _MONTH, _NAME = r"(?P<month>\d\d?)", r"(?P<month>[^\W\d_]{3,})"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|º)?"
+_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|o)?"
 _TO = r"[-/., ]*(?:(?:de|del|of) )?"
 _END = r"(?!\d|[./]\d|-\d+(?![\d:]))"  # Anything may follow but more of a code.
 _SPELLINGS = [
@@ -97,7 +97,7 @@ def _place(word: str, names: tuple[str, ...]) -> int | None:
 def _parts(cell: str) -> tuple[int, int, int, str] | None:
     """The year, month and day, and the mark between them if those two could be swapped."""
     if len(cell) <= _LONGEST:
-        cell = " ".join(cell.split())
+        cell = " ".join(plain_digits(cell).split())
         for spelling in _SPELLINGS:
             if found := spelling.match(cell):
                 parts = found.groupdict()

@@ -5,6 +5,7 @@ read. A spelling is settled for the whole column, never cell by cell.
 """
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from typing import TypeVar
@@ -12,13 +13,21 @@ from typing import TypeVar
 Parsed = TypeVar("Parsed")
 
 _MOST_UNREAD = 0.1  # Room for the odd remark, beside any number of "n/a".
-_DECORATION = re.compile(r"[\s$€£¥₹%'’]")
+_DECORATION = re.compile(
+    r"(?:US|[RAC])\$|[\s$€£¥₹₩₽₺%'’]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|kr\.?|zł|Kč|円|元"
+)
+_ACCOUNTED_LOSS = re.compile(r"^\((.+)\)$|^(.+)-$")
 _WITH_POINT = re.compile(
     r"[+-]?(([1-9]\d{0,2}(,\d{3})+|0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][+-]?\d\d?)?"
 )
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d")
 _GAP = re.compile(r"\W*|#?n/?[ad]\.?|nan|nat|null|none|unknown", re.IGNORECASE)
+
+
+def plain_digits(cell: str) -> str:
+    """Without full-width digits or unusual spaces."""
+    return unicodedata.normalize("NFKC", cell)
 
 
 def read_column(tally: Counter[str], reader: Callable[[str], Parsed | None]) -> dict[str, Parsed]:
@@ -32,15 +41,17 @@ def read_column(tally: Counter[str], reader: Callable[[str], Parsed | None]) -> 
 
 
 def read_numbers(tally: Counter[str]) -> dict[str, float]:
-    """1,234.5 or 1.234,5, with any currency or percent sign. Codes such as 007 are not numbers."""
+    """1,234.5, 1.234,5 or (12), with any currency or percent sign. Codes such as 007 are none."""
 
     def number(cell: str) -> float | None:
         bare = _DECORATION.sub("", cell).replace("−", "-")
+        if bare.endswith((")", "-")):
+            bare = _ACCOUNTED_LOSS.sub(r"-\1\2", bare)
         return (
             float(bare.replace(",", "")) if len(bare) < 40 and _WITH_POINT.fullmatch(bare) else None
         )
 
     if read_column(tally, _COMPACT_DATE.fullmatch):
         return {}
-    with_comma = read_column(tally, lambda cell: number(cell.translate(_SWAP_MARKS)))
-    return max(read_column(tally, number), with_comma, key=len)
+    with_comma = read_column(tally, lambda cell: number(plain_digits(cell).translate(_SWAP_MARKS)))
+    return max(read_column(tally, lambda cell: number(plain_digits(cell))), with_comma, key=len)

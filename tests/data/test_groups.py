@@ -181,3 +181,8 @@ def test_steps_keep_their_order(ordered):
 )
 def test_codes_are_not_dates(cells):
     assert group(cells).kind == "categories"
+
+
+@pytest.mark.parametrize("cell", ["(20.5)", "20,50-", "－２０．５", "EUR -20.50", "($20.50)"])
+def test_accountants_and_full_width_numbers(cell):
+    assert group([cell, "3"]).names == ["-20.5", "3"]
