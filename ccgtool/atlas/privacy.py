@@ -27,7 +27,7 @@ def without_private_words(model: Model) -> Model:
 def impersonal_groups(corpus: Corpus, name: str, cells: list[str]) -> Groups:
     """A column's groups, none of them named by what a single document says."""
     groups = group(cells, name)
-    if groups.kind != "categories" and name not in corpus.text_columns:
+    if groups.kind in ("numbers", "dates") and name not in corpus.text_columns:
         return groups
     names, sizes = groups.names[: groups.n_proper], groups.sizes[: groups.n_proper]
     is_name = (sizes > 1) & np.array([len(each) <= LONGEST_NAME for each in names], bool)
