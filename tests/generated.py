@@ -2,7 +2,6 @@
 
 import numpy as np
 import oracle
-from hypothesis import strategies as st
 
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.documents import Documents
@@ -49,11 +48,3 @@ def planted(torus, documents=2000, words=600, length=80, windows=3, seed=0):
     grid = Grid.of(Rows.of(pi.T), np.full(words, 1e-6))
     idf, no_rows = np.ones(words, np.float32), np.zeros(0, np.uint64)
     return corpus, Model(torus, (grid,), "true", corpus.vocabulary, idf, no_rows, documents)
-
-
-_TEXT_PARTS = [
-    *"abZ1_-.,!:/@#+&'\"<>=( \n\té\u0301’中文ßกิıİς😀™가이",
-    *["  ", "the", "Word", "IT", "com", "up", "'s", "l'", "www.", "://", "<b>", "<a x=", "&amp;"],
-    *["мир", "배송", "ラー", "ﬁ", "…", "--", "..", "dont", "net", "\u200d", " ", " "],
-]
-AWKWARD_TEXTS = st.lists(st.sampled_from(_TEXT_PARTS), max_size=14).map("".join)

@@ -14,8 +14,8 @@ _UNSPACED = r"[[\p{sc=Hani}\p{sc=Hira}\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mym
 _KATAKANA = r"[\p{sc=Kana}ー]"
 _HANGUL = "[가-힣]"
 _LETTER = rf"[\p{{L}}--{_UNSPACED}--{_KATAKANA}--{_HANGUL}]"
-_START = rf"[a-z\p{{Nd}}{_LETTER}]"
-_INSIDE = rf"[a-z\p{{Nd}}\p{{M}}\u200c\u200d{_LETTER}]"
+_START = rf"[a-zA-Z0-9\p{{Nd}}{_LETTER}]"
+_INSIDE = rf"[a-zA-Z0-9\p{{Nd}}\p{{M}}\u200c\u200d{_LETTER}]"
 _BEGINS, _ENDS = f"(?<!{_INSIDE})", f"(?!{_INSIDE})"
 
 _TAGS = _any_case(
@@ -117,8 +117,12 @@ TOKEN = (
     rf"|(?:{_UNSPACED}\p{{M}}*)+|{_KATAKANA}{{2,}}|{_KOREAN}|{_EMOJI})"
     rf"|[^ \-]|(?<= ) |(?<!{_INSIDE})-|-(?!{_START})"
 )
-# What TOKEN comes to for a plain word, found sooner.
-PLAIN_TOKEN = rf"{_LETTER}{{2}}{_INSIDE}*(?=[\x00 ,;)]|'s\x00|\.\x00)|\x00"
+# The same for Python, where the commonest cases are found sooner.
+_INERT = r"(),;>\[\\\]^`{|}~*"
+QUICK_TOKEN = (
+    rf"(?|([a-zA-Z0-9]++(?=[\x00 <?{_INERT}])|\x00)|[$%={_INERT}]++()"
+    rf"|({_LETTER}{{2}}{_INSIDE}*+(?=[\x00 ,;)]|'s\x00|\.\x00))|{TOKEN})"
+)
 SENTENCE_ENDS = "\n.!?:。؟।"
 UNSPACED = _UNSPACED
 CHARACTER = r"\P{M}\p{M}*"

@@ -6,6 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ccgtool.counting.finding import cases_of
+from ccgtool.loops import CAPITALISED
+
 _OWN_CASE = 1 << 31  # One token in a case of its own outweighs all whose capitals were forced.
 
 
@@ -40,11 +43,16 @@ class Forms(NamedTuple):
 
     def shown(self, keys: list[str]) -> list[str]:
         """The commonest spelling of each key; on a tie, the plainest."""
+        # A word that mostly starts sentences, as Hi does, is not shown as its odd HI.
+        is_capitalised = cases_of(self.spellings) == CAPITALISED
+        own, forced = np.divmod(self.weights, _OWN_CASE)
+        starts = np.bincount(self.key, forced * is_capitalised, len(keys))
+        weights = np.where(is_capitalised | (own >= starts[self.key]), self.weights, 0)
         most = self.plain.copy()
-        np.maximum.at(most, self.key, self.weights)
-        best = np.flatnonzero((self.weights == most[self.key]) & (most > self.plain)[self.key])
+        np.maximum.at(most, self.key, weights)
+        best = np.flatnonzero((weights == most[self.key]) & (most > self.plain)[self.key])
         spellings = list(map(self.spellings.__getitem__, best.tolist()))
-        for at in np.flatnonzero(self.weights[best] < _OWN_CASE).tolist():
+        for at in np.flatnonzero(weights[best] < _OWN_CASE).tolist():
             words = spellings[at].split(" "), keys[self.key[best[at]]].split(" ")
             spellings[at] = " ".join(map(_unforced, *words))
         pairs = zip(self.key[best].tolist(), spellings, strict=True)

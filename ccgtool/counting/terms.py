@@ -16,7 +16,7 @@ from ccgtool.loops import SPACE
 from ccgtool.loops.compiled import run_loop
 from ccgtool.machine import in_parallel
 
-_BATCH_CHARACTERS = 2_000_000
+_BATCH_CHARACTERS = 4_000_000
 
 
 class Terms(NamedTuple):
@@ -28,7 +28,9 @@ class Terms(NamedTuple):
     def matched_to(self, codes: np.ndarray) -> Rows:
         """The counts in the columns of other sorted codes; terms that those lack are dropped."""
         places = np.searchsorted(codes, self.codes)
-        places[np.append(codes, np.uint64(0))[places] != self.codes] = -1
+        is_known = places < len(codes)
+        is_known[is_known] = codes[places[is_known]] == self.codes[is_known]
+        places[~is_known] = -1
         return self.counts.move_columns(places, len(codes))
 
 
@@ -42,6 +44,11 @@ def terms_of(texts: Sequence[str], tokenizer: Tokenizer) -> Terms:
     return Terms(Rows.stack(in_parallel(partial(Terms.matched_to, codes=codes), parts)), codes)
 
 
+def word_codes(keys: Sequence[str]) -> np.ndarray:
+    encoded = "\0".join(keys).encode(errors="replace").split(b"\0")
+    return np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64, len(keys))
+
+
 def merged_codes(parts: Sequence[np.ndarray]) -> np.ndarray:
     codes = np.sort(np.concatenate(parts))
     return np.delete(codes, np.flatnonzero(codes[1:] == codes[:-1]))
@@ -49,8 +56,7 @@ def merged_codes(parts: Sequence[np.ndarray]) -> np.ndarray:
 
 def _terms_of_batch(tokenizer: Tokenizer, texts: Sequence[str]) -> Terms:
     found = find_words(list(map(tokenizer.stripped, texts)), tokenizer.turkish)
-    keys = map(str.encode, tokenizer.stemmed(found.folded))
-    hashes = np.fromiter(map(xxh3_64_intdigest, keys), np.uint64, len(found.folded))
+    hashes = word_codes(tokenizer.stemmed(found.folded))
     size = len(found.word)
     slots = np.zeros(1 << (size * 5 // 4).bit_length(), np.int32)
     codes = np.append(hashes, np.empty(size, np.uint64))

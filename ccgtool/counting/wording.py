@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import compress
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,7 @@ from ccgtool.reporting import counted, note
 
 # A function of each counted batch, wherever those wait.
 OverBatches = Callable[[Callable[[Corpus], Any]], Iterable[Any]]
+_LONE_LETTERS = frozenset(ascii_lowercase)
 _COMMONEST = 2000  # The words that tell a corpus's languages.
 
 
@@ -87,7 +89,8 @@ class Wording:
         languages, dropped = self._named[0], []
         if not (self.stop_words or self.stem):
             commonest = np.argsort(-sums[1] * is_single, kind="stable")[:_COMMONEST]
-            common = {keys[index]: sums[1, index] for index in commonest}
+            # Lone capitals are in many lists, and no sign of any language.
+            common = {keys[at]: sums[1, at] for at in commonest if keys[at] not in _LONE_LETTERS}
             languages = detect_languages(common, sums[1, is_single].sum(), tokenizer.turkish)
             dropped = [
                 f"{' and '.join(map(stop_words.LANGUAGES.__getitem__, languages))} stop words"

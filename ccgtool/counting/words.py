@@ -58,7 +58,7 @@ def tidy(text: str) -> str:
 def words_and_gaps(text: str) -> list[str]:
     """The words as spelled. Between them stand the ends of sentences, and "" for other marks."""
     text = tidy(text)
-    items: list[str] = compiled(f"(?|({patterns.PLAIN_TOKEN})|{patterns.TOKEN})").findall(text)
+    items: list[str] = compiled(patterns.QUICK_TOKEN).findall(text)
     if text.isascii() or not compiled(patterns.UNSPACED).search(text):
         return items
     is_run = compiled(patterns.UNSPACED).match

@@ -11,7 +11,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from ccgtool.loops import ENTRY, e_step, m_step, pieces, spreading
+from ccgtool.loops import ENTRY, e_step, m_step, pieces, spreading, tallies
 
 
 @cache
@@ -28,7 +28,7 @@ def compile_loop(
     name: str, signature: tuple[Hashable, ...], machine: llvm.TargetMachine
 ) -> llvm.ModuleRef:
     """A module whose one function, ENTRY, takes the address of the loop's packed arguments."""
-    loop = (vars(pieces) | vars(spreading) | vars(e_step) | vars(m_step))[name]
+    loop = (vars(pieces) | vars(tallies) | vars(spreading) | vars(e_step) | vars(m_step))[name]
     arguments = types.BaseTuple.from_types([_numba_type(part) for part in signature])
 
     @intrinsic

@@ -11,7 +11,6 @@ from ccgtool.loops import (
     LOWER,
     PAUSE,
     SPACE,
-    STOP,
     TRIMMED,
     UPPER,
 )
@@ -20,7 +19,7 @@ from ccgtool.loops.parts import Array, Record, loop
 _DOT, _HYPHEN = b".-"
 _ADDRESS_SIGNS = tuple(b"@/!:")
 _PROBES = 4
-_ODD_MULTIPLIER = uint64(0x9E3779B97F4A7C15)
+ODD_MULTIPLIER = uint64(0x9E3779B97F4A7C15)
 
 
 @loop
@@ -68,7 +67,7 @@ def _number(content: Array, start: int, stop: int, table: Record, count: int) ->
     """The number of a piece; `count` if it is new, or if newer ones have pushed it out."""
     code = uint64(0)
     for at in range(start, stop):
-        code = (code + uint64(content[at])) * _ODD_MULTIPLIER
+        code = (code + uint64(content[at])) * ODD_MULTIPLIER
     first = (code >> uint64(34)) & uint64(table.mask)
     for probe in range(_PROBES):
         slot = first + uint64(probe)
@@ -171,73 +170,3 @@ def place_words(
                 sentence = count
             text += item == END
     totals[0] = count
-
-
-@loop
-def tabulate_tokens(
-    rows: Array, word: Array, size: int, columns: Array, by_column: Record, out: Record
-) -> None:
-    """Count each row's columns, which come out in order by way of the transposed matrix.
-
-    Both start as zeros, with two spare places in `indptr`. Within a column, rows must not descend.
-    """
-    for token in range(size):
-        by_column.indptr[columns[word[token]] + 2] += 1
-    by_column.indptr[1] = 0  # Column -1 is left out.
-    for column in range(out.width):
-        by_column.indptr[column + 2] += by_column.indptr[column + 1]
-    for token in range(size):
-        column = columns[word[token]]
-        if column >= 0:
-            by_column.indices[by_column.indptr[column + 1]] = rows[token]
-            by_column.indptr[column + 1] += 1
-    for column in range(out.width):
-        last = -1
-        for entry in range(by_column.indptr[column], by_column.indptr[column + 1]):
-            out.indptr[by_column.indices[entry] + 2] += by_column.indices[entry] != last
-            last = by_column.indices[entry]
-    for row in range(by_column.width):
-        out.indptr[row + 2] += out.indptr[row + 1]
-    for column in range(out.width):
-        last = -1
-        for entry in range(by_column.indptr[column], by_column.indptr[column + 1]):
-            row = by_column.indices[entry]
-            out.indptr[row + 1] += row != last
-            out.indices[out.indptr[row + 1] - 1] = column
-            out.data[out.indptr[row + 1] - 1] += 1
-            last = row
-
-
-@loop
-def list_terms(
-    word: Array,
-    text: Array,
-    gap: Array,
-    size: int,
-    slots: Array,
-    mask: int,
-    codes: Array,
-    rows: Array,
-    term: Array,
-    totals: Array,
-) -> None:
-    """List each token and each pair of neighbours, as indices into `codes`.
-
-    That starts with the words' `totals[0]` codes, and gains those of the pairs. Saved files hold
-    them, so the recipe is part of the file format. There are more slots than tokens.
-    """
-    count, length = totals[0], 0
-    for token in range(size):
-        rows[length], term[length] = text[token], word[token]
-        length += 1
-        if gap[token] < STOP:
-            code = codes[word[token]] * _ODD_MULTIPLIER + codes[word[token + 1]]
-            slot = code & uint64(mask)
-            while slots[slot] and codes[slots[slot]] != code:
-                slot = (slot + uint64(1)) & uint64(mask)
-            if not slots[slot]:
-                slots[slot], codes[count] = count, code
-                count += 1
-            rows[length], term[length] = text[token], slots[slot]
-            length += 1
-    totals[0], totals[1] = count, length

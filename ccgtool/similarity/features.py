@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from ccgtool.data.embedding import Embedding
 from ccgtool.data.rows import Rows, offsets
 from ccgtool.errors import CcgError
 from ccgtool.machine import in_parallel
+from ccgtool.similarity.sparse import SparseProducts
 
 BLOCK = 1024  # Documents in one piece of work.
 
@@ -166,6 +168,12 @@ class Space:
     def compare(self, left: Matrix, right: Matrix) -> np.ndarray:
         """(left rows, right rows): the similarities."""
         return _intersections(left, right) if self.intersects else products(left, right)
+
+    def comparer(self, left: Matrix) -> Callable[[Matrix], np.ndarray]:
+        """`compare`, prepared for many right sides."""
+        if isinstance(left, np.ndarray):
+            return partial(self.compare, left)
+        return SparseProducts(left)
 
 
 def over_blocks(part: Vectorized, measure: Measure, function: Callable[[Matrix], Any]) -> list[Any]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from ccgtool.data.corpus import Corpus
 from ccgtool.data.documents import Documents
 from ccgtool.data.files import Shards, as_shards
 from ccgtool.data.matching import match_documents
+from ccgtool.data.model import Model
 from ccgtool.data.sheets import Sheet, Tabular
 from ccgtool.data.snippets import fetch, snippets
 from ccgtool.errors import CcgError, UsageError
@@ -30,8 +31,9 @@ from ccgtool.similarity.features import (
     blocks,
     comparable,
 )
+from ccgtool.similarity.phrasing import Phrasing, has_texts
 from ccgtool.similarity.ranking import Best, Leaders, Screen
-from ccgtool.tasks.typed import typed_queries
+from ccgtool.tasks.typed import typed_queries, typed_terms
 
 _QUERIES_AT_ONCE = 2 * BLOCK
 _TIE = 2e-6  # Scores closer than this differ only by rounding.
@@ -51,10 +53,12 @@ class Match(NamedTuple):
 class _Targets:
     """The target side, read a shard at a time whenever it is gone through."""
 
-    def __init__(self, side: Shards[Any], measure: Measure, some_queries: Vectorized) -> None:
-        self.shards = side
+    def __init__(self, side: Shards[Any], measure: Measure, by_terms: bool) -> None:
+        self.given = self.shards = side
+        self.phrasing: Phrasing | None = None
+        if by_terms:
+            self.phrasing, self.shards = Phrasing.of(side)
         self.first = self.shards[0]
-        comparable(some_queries, self.first)  # Refuses unrelated sides before any long work.
         documents = []
 
         def noting_documents() -> Iterator[Vectorized]:
@@ -62,10 +66,20 @@ class _Targets:
                 documents.append(part.identified)
                 yield part
 
-        self.space = Space.around(noting_documents(), measure)
-        self.documents = Documents.stack(documents)
+        if self.phrasing:
+            self.space, self.documents = Space(measure, self.phrasing.weights), side.documents()
+        else:
+            self.space = Space.around(noting_documents(), measure)
+            self.documents = Documents.stack(documents)
         if not len(self.documents):
             raise CcgError(f"{side.name} has no documents. Check the command that wrote it.")
+
+    @classmethod
+    def facing(cls, queries: Shards[Any], side: Shards[Any], measure: Measure) -> _Targets:
+        by_terms = has_texts(queries) and has_texts(side)
+        if not by_terms:
+            comparable(queries[0], side[0])  # Refuses unrelated sides before any long work.
+        return cls(side, measure, by_terms)
 
     def __iter__(self) -> Iterator[tuple[int, Vectorized]]:
         """Each shard, after the number of its first row."""
@@ -78,6 +92,10 @@ class _Targets:
     def query_blocks(self, queries: Shards[Any]) -> Iterator[tuple[int, Vectorized, float]]:
         """Blocks in the targets' columns, each between its first row and the share then done."""
         start = 0
+        if self.phrasing:
+            queries = (
+                self.shards if queries is self.given else queries.mapped(self.phrasing.counted)
+            )
         for index, shard in enumerate(queries):
             part = comparable(shard, self.first)
             for run in blocks(part, _QUERIES_AT_ONCE):
@@ -144,20 +162,31 @@ def retrieve(
     among = asking if targets is None else opened(targets, "embedding", "corpus")
     model = None if model is None else model_of(model)
     texts = None if corpus is None else corpus_of(corpus, model if is_uncounted(corpus) else None)
+    measure = Measure(similarity, of)
     if query:
-        if model is None and among.kind != "corpus":
-            raise UsageError(
-                f"Searching {among.name} for a text needs its words. Add `--model FILE`."
-            )
-        typed = typed_queries(query, among if model is None else model)
-        if typed.unknown:
-            note(f"Ignored, as not in the vocabulary: {examples(typed.unknown, 10)}.")
-        asking = as_shards(typed.queries)
         texts = among if texts is None and among.kind == "corpus" else texts
-    side = _Targets(among, Measure(similarity, of), asking[0])
+        asking, side = _sought(query, among, model, measure)
+    else:
+        side = _Targets.facing(asking, among, measure)
     return Matches(
         _matches(asking, side, top, texts, targets is None and not query), texts is not None
     )
+
+
+def _sought(
+    query: Sequence[str], among: Shards[Any], model: Model | None, measure: Measure
+) -> tuple[Shards[Any], _Targets]:
+    if model is None and among.kind != "corpus":
+        raise UsageError(f"Searching {among.name} for a text needs its words. Add `--model FILE`.")
+    if model is None and has_texts(among):
+        side = _Targets(among, measure, by_terms=True)
+        typed = typed_terms(query, cast(Phrasing, side.phrasing), among.name)
+    else:
+        typed = typed_queries(query, among if model is None else model)
+        side = _Targets.facing(as_shards(typed.queries), among, measure)
+    if typed.unknown:
+        note(f"Ignored, as not in the vocabulary: {examples(typed.unknown, 10)}.")
+    return as_shards(typed.queries), side
 
 
 def _matches(
@@ -210,10 +239,10 @@ def _best(block: Vectorized, side: _Targets, top: int, own_row: int | None) -> B
     leaders.floors[~block.placed] = np.inf
     screen = Screen.of(queries, block, side.space)
 
+    plain = side.space.comparer(queries)
+
     def compare(targets: Matrix) -> np.ndarray:
-        if screen is None:
-            return side.space.compare(queries, targets)
-        return screen.scores(targets, leaders.floors)
+        return plain(targets) if screen is None else screen.scores(targets, leaders.floors)
 
     def tile(start: int, part: Vectorized, run: slice) -> np.ndarray:
         scores = side.tile(compare, part, run)
@@ -278,7 +307,7 @@ def rank_pairs(
 ) -> PairRanks:
     """How well each query finds its own target. Pairs are matched by id, or else by row."""
     asking = opened(queries, "embedding", "corpus")
-    side = _Targets(opened(targets, "embedding", "corpus"), Measure(similarity, of), asking[0])
+    side = _Targets.facing(asking, opened(targets, "embedding", "corpus"), Measure(similarity, of))
     partners = match_documents(
         asking.documents(), side.documents, asking.name, side.shards.name, as_pairs=True
     )
@@ -303,12 +332,14 @@ def _ranks(block: Vectorized, side: _Targets, partners: np.ndarray) -> tuple[np.
         for some in np.array_split(rows, len(rows) // 128 + 1) if len(rows) else ():
             theirs = part.take(partners[some] - start)
             own[some] = side.tile(
-                partial(side.space.compare, queries[some]), theirs, slice(None)
+                side.space.comparer(queries[some]), theirs, slice(None)
             ).diagonal()
     margin = _TIE * np.abs(np.nan_to_num(own, neginf=0)).clip(min=side.space.centre is not None)
 
+    compare = side.space.comparer(queries)
+
     def twice_ahead(part: Vectorized, run: slice) -> np.ndarray:
-        scores = side.tile(partial(side.space.compare, queries), part, run)
+        scores = side.tile(compare, part, run)
         above = np.count_nonzero(scores > (own + margin)[:, None], axis=1)
         return above + np.count_nonzero(scores >= (own - margin)[:, None], axis=1)
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ccgtool.counting.rereading import counted_like
 from ccgtool.counting.tokenizer import Tokenizer
+from ccgtool.data.corpus import Corpus
 from ccgtool.data.documents import Documents
 from ccgtool.data.model import Model
 from ccgtool.errors import CcgError
@@ -14,6 +15,7 @@ from ccgtool.inputs import CorpusLike, ModelLike, opened, vocabulary_of
 from ccgtool.keywords import checked
 from ccgtool.reporting import examples
 from ccgtool.similarity.features import Vectorized
+from ccgtool.similarity.phrasing import Phrasing
 
 
 class TypedQueries(NamedTuple):
@@ -32,13 +34,25 @@ def typed_queries(texts: Sequence[str], reader: ModelLike | CorpusLike) -> Typed
             "Vectorize with `--vocab`, or use the model of the text side."
         )
     corpus = counted_like(texts, vocabulary)
-    if not corpus.placed.any():
-        raise CcgError(
-            f"{reader.name} knows no word of {examples(texts)}, so the query is unplaced. "
-            "Try other words; `ccg info --words` lists them."
-        )
-    corpus = replace(corpus, documents=Documents(list(texts), [""] * len(texts)))
+    corpus = _as_queries(corpus, reader.name)
     queries = embedding_of(reader, corpus) if isinstance(reader, Model) else corpus
     keys = dict.fromkeys(Tokenizer.of(vocabulary).keys("\n".join(texts)))
     unknown = [key for key in keys if key not in vocabulary.column_of]
     return TypedQueries(replace(queries, name=reader.name), unknown)
+
+
+def typed_terms(texts: Sequence[str], phrasing: Phrasing, owner: str) -> TypedQueries:
+    """Texts counted over the terms of a corpus's own texts."""
+    documents = Documents.numbered(len(texts))
+    corpus = phrasing.counted(Corpus.uncounted({"text": list(texts)}, ["text"], documents, owner))
+    return TypedQueries(_as_queries(corpus, owner), phrasing.unknown("\n".join(texts)))
+
+
+def _as_queries(corpus: Corpus, owner: str) -> Corpus:
+    texts = corpus.columns["text"]
+    if not corpus.placed.any():
+        raise CcgError(
+            f"{owner} knows no word of {examples(texts)}, so the query is unplaced. "
+            "Try other words; `ccg info --words` lists them."
+        )
+    return replace(corpus, documents=Documents(list(texts), [""] * len(texts)))

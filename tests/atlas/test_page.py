@@ -1,11 +1,16 @@
+import random
 from dataclasses import replace
 from itertools import combinations
+from pathlib import Path
 
 import pytest
 from awkward import COLUMN, NASTY, fit_sheet, has_formula, read_sheet
+from written import SPLIT_TEXTS, TEXT_PARTS
 
+import ccgtool
 from ccgtool.atlas import contents
 from ccgtool.atlas.page import make_map
+from ccgtool.counting.tokenizer import Tokenizer
 from ccgtool.data.files import load
 from ccgtool.grid.placing import explain, main_windows
 from ccgtool.tasks.search import search
@@ -166,6 +171,23 @@ def test_the_page_reads_any_script_as_the_tokenizer_does(ccg, visit, tmp_path):
     for query in [*lines, "英", "英语足", "STRASSE οδος cafe\u0301"]:
         type_query(page, query)
         assert page.evaluate("ccg.currentSearch().keywords") == parse_query(model, query).columns
+
+
+@pytest.mark.parametrize("extra", ["plain words", "sınır kapısı açık"])
+def test_the_page_has_the_tokenizers_keys_for_any_text(visit, tmp_path, extra):
+    corpus = ccgtool.vectorize([extra, "the salt"] * 2)
+    ccgtool.map(ccgtool.fit(corpus, "4x4", "2x2"), corpus).save(tmp_path / "map.html")
+    page, tokenizer = visit(tmp_path / "map.html"), Tokenizer.of(corpus.vocabulary)
+    cases = Path(__file__).parent.parent / "cases" / "words"
+    texts = [line for path in cases.iterdir() for line in path.read_text("utf-8").splitlines()]
+    texts += [text for text, _ in SPLIT_TEXTS]
+    choose = random.Random(0)
+    texts += ["".join(choose.choices(TEXT_PARTS, k=12)) for _ in range(3000)]
+    script = "texts => texts.map(text => ccg.keysIn(text).flatMap(it => it.key || []))"
+    for text, keys in zip(texts, page.evaluate(script, texts), strict=True):
+        assert keys == tokenizer.keys(text), text
+    spans = page.evaluate("text => ccg.keysIn(text)", text := "caf&eacute; ﬁne e\u0301te\u0301 end")
+    assert [text[span["start"] : span["end"]] for span in spans] == text.split()
 
 
 def test_the_search_box_completes_and_corrects(visit, recipe_map):

@@ -116,8 +116,9 @@ def test_words_are_shown_in_their_commonest_real_spelling():
         "Onion too. NHS staff use an iPhone and eat garlic",
         "BREAD IS SO GOOD. BREAD IS THE BEST",
         "My iphone, my iPhone and bread from New York went to London",
+        "Hi all. Hi there. Hi, I said HI to you",
     ]
-    shown = {"garlic", "onion", "bread", "NHS", "iPhone", "London", "York", "New York"}
+    shown = {"hi", "garlic", "onion", "bread", "NHS", "iPhone", "London", "York", "New York"}
     corpus = vectorize(texts * 3, phrases=True)
     assert shown <= set(corpus.vocabulary)
     assert corpus.vocabulary.index("nhs") == corpus.vocabulary.index("NHS")

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from planted import plain_kernel, random_embedding
@@ -10,6 +12,7 @@ from ccgtool.errors import CcgError
 from ccgtool.keywords import SIMILARITIES
 from ccgtool.similarity import ranking
 from ccgtool.tasks.retrieve import Match, rank_pairs, retrieve
+from ccgtool.tasks.vectorize import vectorize
 
 
 def in_shards(embedding, size):
@@ -104,3 +107,37 @@ def test_screening_skips_pairs_and_changes_no_result(similarity, torus, monkeypa
     screened = list(retrieve(queries, targets, top=3, similarity=similarity))
     assert [match[:3] for match in screened] == [match[:3] for match in plain]
     assert max(skipped) > 0.5
+
+
+@pytest.fixture(scope="module")
+def reviews():
+    return vectorize(Path(__file__).parent.parent / "cases" / "words" / "negation.csv")
+
+
+@pytest.mark.parametrize(("query", "label"), [("was good", "happy"), ("was not good", "unhappy")])
+def test_a_query_tells_good_from_not_good(reviews, query, label):
+    found = list(retrieve(reviews, query=query, top=5))
+    assert {(match.label, match.snippet.split(" ", 2)[2]) for match in found} == {(label, query)}
+
+
+def test_corpora_are_compared_by_negations_and_pairs():
+    targets = vectorize(["Very good", "Not good", "good not bad"])
+    found = list(retrieve(vectorize(["Not good at all", "not"], stop_words="none"), targets))
+    assert [match.target for match in found if match.rank == 1] == ["2", "2"]
+    assert max(match.score for match in found if match.target == "1") < 0.9
+
+
+def test_terms_come_from_the_targets_alone_in_any_shards(reviews, tmp_path, guarded_loops):
+    texts = reviews.texts
+    shards = vectorize(texts, shard_size=7, output=tmp_path / "shards")
+    asked = ["the pool was not nice", "unheard of, but clean"]
+    expected = [match[1:4] for match in retrieve(vectorize(texts), query=asked)]
+    assert [match[1:4] for match in retrieve(shards, query=asked)] == expected
+    assert [match[1:4] for match in retrieve(vectorize(asked), shards)] == expected
+    assert [match[1:4] for match in retrieve(shards, query=asked[0])] == expected[:10]
+    assert rank_pairs(shards, vectorize(texts)).recall_at(1) == 1
+
+
+def test_counts_without_texts_are_compared_by_their_words(reviews):
+    found = list(retrieve(reviews.without_columns(), reviews, top=2))
+    assert [match.score for match in found[:2]] == pytest.approx([1, 1])

@@ -1,4 +1,5 @@
 // Starts the page: first the map, then the documents.
+
 import { flyHome, homeView } from "./actions.js";
 import { about } from "./atlas.js";
 import { halt, jumpTo, viewport } from "./camera.js";
@@ -13,6 +14,7 @@ import { setUpSearchBox, showQuery } from "./searchbox.js";
 import { onChange, readFragment, state, view } from "./state.js";
 import { currentDots } from "./terrain.js";
 import { prefersDark, theme } from "./theme.js";
+import { keysIn } from "./tokens.js";
 
 async function showAll() {
   document.documentElement.dataset.theme = theme().name;
@@ -47,7 +49,7 @@ new ResizeObserver(fitCanvas).observe(canvas);
 performance.mark("map drawn");
 
 // What tests and the curious can read from the console.
-Object.assign(window, { ccg: { state, view, scene, currentSearch, currentDots, loaded } });
+Object.assign(window, { ccg: { state, view, scene, currentSearch, currentDots, loaded, keysIn } });
 
 try {
   if (about.documents) await loadDocuments();
