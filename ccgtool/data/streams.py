@@ -152,12 +152,6 @@ class OpenFile:
         self.file.seek(0)
         return self.file
 
-    def on_disk(self) -> int:
-        """A descriptor of all the content, for another process to read."""
-        descriptor = self.whole().fileno()
-        self.file.flush()
-        return descriptor
-
     def decoded(self) -> Iterator[str]:
         """The text in blocks. The first block that is not plain ASCII settles the encoding."""
         encoding, decoder, line = self.encoding, None, 1

@@ -18,8 +18,8 @@ from ccgtool.readers.folders import Member
 from ccgtool.readers.mailboxes import mail_cells
 from ccgtool.readers.markup import starts_page, strip_html
 from ccgtool.readers.remarks import Remarks
-from ccgtool.readers.tables import Table, batch_rows, rows_in
-from ccgtool.readers.transcripts import cues
+from ccgtool.readers.tables import Columns, Table, batch_rows, rows_in
+from ccgtool.readers.transcripts import all_said
 from ccgtool.readers.unread import HEAD_BYTES, unread_kind
 
 _BESIDE_TABLES = re.compile(
@@ -30,7 +30,6 @@ _NOT_ONE_DOCUMENT = {
     **dict.fromkeys(formats.COLLECTIONS, "table"),
     **dict.fromkeys(CITATIONS, "bibliography"),
     "mbox": "mbox",
-    "chat": "chat",
 }
 _PAGE_ENDINGS = (".html", ".htm", ".xhtml", ".xml")
 
@@ -50,7 +49,7 @@ def tables_among(members: list[Member], owner: str, expects_table: bool) -> list
         if member.suffix == ".txt" and (expects_table or not has_documents):
             head = member.read(owner, HEAD_BYTES).decode(errors="ignore").lstrip("\ufeff")
             kind = _format_of_text(head) or ("csv" if expects_table else None)
-        if kind in formats.COLLECTIONS:
+        if kind in formats.COLLECTIONS or (kind == "chat" and len(files) == 1):
             tables.append(member)
         else:
             has_documents = True
@@ -58,18 +57,23 @@ def tables_among(members: list[Member], owner: str, expects_table: bool) -> list
 
 
 def with_folder_columns(table: Table, member: Member) -> Table:
-    """Folders named as in label=a give their tables a column."""
+    """Folders named as in label=a give their tables a column. Any other gives `folder`."""
     pairs = (part.partition("=") for part in member.parts[:-1])
     cells = {
         unquote(name): unquote(value).replace("__HIVE_DEFAULT_PARTITION__", "")
         for name, equals, value in pairs
         if equals
     }
-    batches = (
-        batch | {name: [cell] * rows_in(batch) for name, cell in cells.items() if name not in batch}
-        for batch in table.batches
-    )
-    return replace(table, batches=batches)
+
+    def extended(batch: Columns) -> Columns:
+        added = cells
+        # Beside a text column of another name, one more column would leave it in doubt.
+        if member.label and not cells and (table.text or "text" in batch):
+            added = {"folder": member.label}
+        size = rows_in(batch)
+        return batch | {name: [cell] * size for name, cell in added.items() if name not in batch}
+
+    return replace(table, batches=map(extended, table.batches))
 
 
 class DocumentFiles:
@@ -120,7 +124,10 @@ class DocumentFiles:
         if not self._takes_any and named in _NOT_ONE_DOCUMENT:
             return self._skip(_NOT_ONE_DOCUMENT[named])
         is_ascii = content.isascii() and b"\0" not in content
-        if not (found := "ascii" if is_ascii else streams.detect_encoding(content)):
+        found = "ascii" if is_ascii else streams.detect_encoding(content)
+        if self._encoding and b"\0" not in content:
+            found = self._encoding
+        if not found:
             return self._skip("binary")
         if is_long:
             raise streams.too_long(name)
@@ -132,8 +139,8 @@ class DocumentFiles:
         if member.suffix in _PAGE_ENDINGS or starts_page(content):
             return [strip_html(text)]
         kind = named or (_format_of_text(text) if member.suffix == ".txt" else None)
-        if kind == "subtitles":
-            return ["\n".join(cue[-1] for cue in cues(text.splitlines()))]
+        if kind in ("subtitles", "chat"):
+            return [all_said(text, kind)]
         if kind in _NOT_ONE_DOCUMENT and not self._takes_any:
             return self._skip(_NOT_ONE_DOCUMENT[kind])
         return [text]

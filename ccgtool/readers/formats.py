@@ -32,7 +32,7 @@ _DOCUMENT_ENDINGS = (
     *BINARY_ENDINGS, ".rtf", ".html", ".htm", ".xhtml", ".eml", ".md", ".markdown", ".rst", ".tex",
 )  # fmt: skip
 TABLES = ("csv", "tsv", "json", "jsonl", "xlsx", "parquet")
-COLLECTIONS = (*TABLES, "mbox", "chat", *CITATIONS)  # In a folder, these are not one document each.
+COLLECTIONS = (*TABLES, "mbox", *CITATIONS)  # In a folder, these are not one document each.
 
 
 def format_named(name: str) -> str | None:

@@ -51,7 +51,7 @@ def header_rows(rows: Sequence[Row], wanted: Collection[str]) -> range:
     """The indices of all the rows of the header."""
     at = find_header(rows, wanted)
     # A survey's rows can be fuller than either row of its header.
-    surveys = (top for top in range(min(at + 1, len(rows) - 1)) if _is_survey(*rows[top : top + 2]))
+    surveys = (top for top in range(min(at + 1, len(rows) - 1)) if _is_survey(*rows[top : top + 3]))
     merged = (top for top in (at - 1, at) if top >= 0 and _has_subheadings(rows[top:]))
     top = next(chain(surveys, merged), None)
     start, stop = (at, at + 1) if top is None else (top, top + 2)
@@ -61,21 +61,26 @@ def header_rows(rows: Sequence[Row], wanted: Collection[str]) -> range:
     return range(start, stop)
 
 
-def _is_import_ids(row: Row) -> bool:
+def _is_import_ids(row: Sequence[str]) -> bool:
     """The last row of a Qualtrics header."""
     return any(re.match(r"""\{["']ImportId["']""", cell) for cell in row)
 
 
-def _is_survey(top: Row, second: Row) -> bool:
+def _is_survey(top: Row, second: Row, third: Sequence[str] = ()) -> bool:
     """Qualtrics puts each question under its code, and SurveyMonkey its choices under it."""
     if len(top) != len(second) or top == second:
         return False
-    above, below = (list(map(plain_name, row)) for row in (top, second))
-    if "open-endedresponse" in below or (above[0] == "respondentid" and "response" in below):
+    under = dict(zip(map(plain_name, top), map(plain_name, second), strict=True))
+    start = under.get("startdate")
+    if "open-endedresponse" in under.values() or _is_import_ids(third):
         return True
-    restated = sum(a == b != "" for a, b in zip(above, below, strict=True))
-    is_qualtrics = "responseid" in below or any(map(_QUESTION_CODE.match, top))
-    return (is_qualtrics and restated > 0) or (above[0] == "v1" and below[0] == "responseid")
+    if under.get("respondentid") == "":
+        return start == "" or "response" in under.values()
+    if "responseid" not in under.values() and not any(map(_QUESTION_CODE.match, top)):
+        return False
+    restates = any(a and a == b and not _QUESTION_CODE.match(a) for a, b in under.items())
+    is_translated = bool(start and start.isalpha() and third and _NUMERIC.fullmatch(third[0]))
+    return restates or is_translated or under.get("v1") == "responseid"
 
 
 def _has_subheadings(rows: Sequence[Row]) -> bool:

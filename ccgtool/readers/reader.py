@@ -125,7 +125,9 @@ class Reader:
             self._remarks.skipped["other"] += len(members) - len(arrays)
             yield from self._arrays(arrays, owner)
             return
-        names_columns = any(plain_name(name) != "text" for name in self._roles.text)
+        names_columns = any(
+            plain_name(name) not in ("text", "label", "id") for name in self._roles.text
+        )
         tables = members if self._format else tables_among(members, owner, names_columns)
         if self._format == "document" or not tables:
             yield from self._documents(members, owner)

@@ -2,12 +2,9 @@
 
 import json
 import re
-import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
-from pathlib import Path
-from subprocess import DEVNULL, PIPE, Popen
 from typing import Any
 
 import orjson
@@ -16,6 +13,8 @@ from ccgtool.data.columns import plain_name
 from ccgtool.data.streams import OpenFile
 from ccgtool.errors import CcgError
 from ccgtool.machine import require_memory
+from ccgtool.readers.apart import lines_from_process
+from ccgtool.readers.parquet import parquet_batches
 from ccgtool.readers.remarks import Remarks
 from ccgtool.readers.tables import Columns, Table, batched
 
@@ -149,15 +148,15 @@ def _flat_columns(
             yield from _flat_columns(inner, f"{prefix}{key}.", name)
             values = [None if isinstance(value, dict) else value for value in values]
         if dict not in kinds or values.count(None) < len(values):
-            yield prefix + key, values if kinds == {str} else list(map(cell_of, values))
+            yield prefix + key, values if kinds == {str} else list(map(_cell, values))
 
 
-def cell_of(value: Any) -> str:
+def _cell(value: Any) -> str:
     """A value of JSON as text."""
     if isinstance(value, dict):
-        return cell_of(value["text"] if _is_run(value) else list(value.values()))
+        return _cell(value["text"] if _is_run(value) else list(value.values()))
     if isinstance(value, list):
-        return ("" if any(map(_is_run, value)) else ", ").join(map(cell_of, value))
+        return ("" if any(map(_is_run, value)) else ", ").join(map(_cell, value))
     return value if isinstance(value, str) else "" if value is None else str(value).lower()
 
 
@@ -168,15 +167,11 @@ def _is_run(value: Any) -> bool:
 
 def read_parquet(opened: OpenFile) -> Table:
     def records() -> Iterator[dict[str, Any]]:
-        program = [sys.executable, "-P", str(Path(__file__).with_name("parquet_process.py"))]
-        with Popen(program, stdin=opened.on_disk(), stdout=PIPE, stderr=DEVNULL) as process:
-            for line in process.stdout or ():
-                if line.endswith(b"\n"):
-                    columns = _DECODER.decode(line.decode())
-                    rows = zip(*columns.values(), strict=True)
-                    yield from (dict(zip(columns, row, strict=True)) for row in rows)
-        if process.returncode:
-            raise CcgError(f"{opened.name} is damaged or not Parquet. Save it again.")
+        fault = f"{opened.name} is damaged or not Parquet. Save it again."
+        for line in lines_from_process(parquet_batches, opened.whole(), fault):
+            columns = _DECODER.decode(line)
+            rows = zip(*columns.values(), strict=True)
+            yield from (dict(zip(columns, row, strict=True)) for row in rows)
 
     batches = batched(records(), lambda record: sum(map(len, map(str, record.values()))))
     return Table(opened.name, _columns(batches, opened.name))

@@ -123,11 +123,13 @@ def _checked_rows(
 ) -> Iterator[list[str]]:
     repeats = titles if width > 1 else []  # Where exports were joined, the header comes again.
     for line, row in rows:
-        # In a table of one column, a quoted empty cell is an empty document, not a blank row.
-        if (is_blank(row) and not len(row) == width == 1) or row in repeats:
+        if row in repeats:
             continue
-        if len(row) == width:
+        # In a table of one column, a quoted empty cell is an empty document, not a blank row.
+        if len(row) == width and (row[0].strip() or width == 1 or not is_blank(row)):
             yield row
+        elif is_blank(row):
+            continue
         elif len(row) == usual_width > width and is_blank(row[width:]):
             yield row[:width]
         else:

@@ -43,7 +43,7 @@ def transcript_format(lines: list[str]) -> str | None:
     return "chat" if _chat_pattern(lines) else None
 
 
-def cues(lines: Iterable[str]) -> Iterator[list[str]]:
+def _cues(lines: Iterable[str]) -> Iterator[list[str]]:
     """The start, end, speaker and text of each cue of SubRip, WebVTT or SubViewer."""
     for _, group in groupby(map(str.strip, lines), bool):
         block = list(group)
@@ -59,7 +59,7 @@ def cues(lines: Iterable[str]) -> Iterator[list[str]]:
 
 def read_subtitles(opened: OpenFile) -> Table:
     names = ["start", "end", "speaker", "text"]
-    return Table(opened.name, batch_rows(names, cues(opened.lines())))
+    return Table(opened.name, batch_rows(names, _cues(opened.lines())))
 
 
 def _chat_pattern(lines: list[str]) -> re.Pattern[str] | None:
@@ -76,22 +76,22 @@ def _chat_pattern(lines: list[str]) -> re.Pattern[str] | None:
     return None
 
 
+def _turns(lines: Iterable[str], pattern: re.Pattern[str]) -> Iterator[list[str]]:
+    """The date, sender and lines of each message."""
+    turn = ["", ""]
+    for line in lines:
+        if found := pattern.match(line.lstrip("\u200e")):
+            yield turn
+            turn = [found["date"], found["sender"] or "", found["text"]]
+        else:
+            turn.append(line)
+    yield turn
+
+
 def read_chat(opened: OpenFile, start: list[str]) -> Table:
-    pattern = _chat_pattern(start) or _CHATS[0]
-
-    def turns() -> Iterator[list[str]]:
-        turn = ["", ""]
-        for line in opened.lines():
-            if found := pattern.match(line.lstrip("\u200e")):
-                yield turn
-                turn = [found["date"], found["sender"] or "", found["text"]]
-            else:
-                turn.append(line)
-        yield turn
-
     def rows() -> Iterator[list[str]]:
         notices = 0
-        for date, sender, *lines in turns():
+        for date, sender, *lines in _turns(opened.lines(), _chat_pattern(start) or _CHATS[0]):
             text = "\n".join(lines).strip()
             if sender:
                 yield [date, sender, _PLACEHOLDER.sub("", text).strip()]
@@ -101,3 +101,14 @@ def read_chat(opened: OpenFile, start: list[str]) -> Table:
         note(f"Read {opened.name} as a chat{skipped}; `--format lines` overrides.")
 
     return Table(opened.name, batch_rows(["date", "sender", "text"], rows()))
+
+
+def all_said(text: str, kind: str) -> str:
+    """Subtitles or a chat as one document, without the times and the speakers."""
+    lines = text.splitlines()
+    if kind == "subtitles":
+        return "\n".join(cue[-1] for cue in _cues(lines))
+    turns = _turns(lines, _chat_pattern(lines) or _CHATS[0])
+    return "\n".join(
+        filter(None, (_PLACEHOLDER.sub("", line) for turn in turns for line in turn[2:]))
+    )

@@ -45,14 +45,13 @@ _UNREAD = (
     Unread("XML", ".xml .rss .atom .tei", rb"<\?xml(?!(?is:.*)<html)", _AS_TABLE),
 )
 _BY_ENDING = {ending: each for each in _UNREAD for ending in each.endings.split()}
-_STARTS = [
-    (re.compile(rb"(?:\xef\xbb\xbf)?\s*+(?:%b)" % each.start), each)
-    for each in _UNREAD
-    if each.start
-]
+_STARTS = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*+(?:%b)"
+    % b"|".join(b"(?P<n%d>%b)" % (at, each.start) for at, each in enumerate(_UNREAD) if each.start)
+)
 HEAD_BYTES = 8192
 
 
 def unread_kind(head: bytes, suffix: str) -> Unread | None:
-    by_start = (each for start, each in _STARTS if start.match(head, 0, HEAD_BYTES))
-    return _BY_ENDING.get(suffix) or next(by_start, None)
+    found = _STARTS.match(head, 0, HEAD_BYTES)
+    return _BY_ENDING.get(suffix) or (_UNREAD[int(str(found.lastgroup)[1:])] if found else None)

@@ -181,6 +181,15 @@ def test_whatsapp(cases):
     assert corpus.column("sender") == ["Ann Example", "Bob Sample", "Bob Sample"]
 
 
+def test_a_chat_among_its_pictures_is_messages_and_among_others_one_document(cases, write):
+    chat = (cases / "exports" / "whatsapp.txt").read_bytes()
+    write("d/_chat.txt", chat)
+    folder = write("d/photo.jpg", bytes(range(256))).parent
+    assert len(vectorize(folder)) == 3
+    write("d/second.txt", chat)
+    assert vectorize(folder).texts == ["Is the bakery open today\nYes, until noon\nbring cash"] * 2
+
+
 @pytest.mark.parametrize(
     "message",
     [

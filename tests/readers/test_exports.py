@@ -77,6 +77,7 @@ def test_a_merged_header(exports, text, first):
         "text,label,\nsalt,,odd\noil,a,\nrice,b,\n",
         ",text,label\n0,salt,\n1,oil,a\n2,rice,b\n",
         "id,text,,status\n1,salt,odd,Status\n2,oil,,open\n3,rice,,open\n",
+        "Q1,Q2,text\nQ1,No,salt\nYes,No,oil\nNo,No,rice\n",
         "q1,q2,text\nWhy?,How?,salt\nWho?,When?,oil\nWhat?,Where?,rice\n",
     ],
 )
@@ -84,9 +85,28 @@ def test_a_first_document_is_not_taken_for_a_second_header(write, content):
     assert vectorize(write("a.csv", content)).texts == ["salt", "oil", "rice"]
 
 
-def test_a_merged_label_covers_its_rows(exports):
-    labels = vectorize(exports / "merged-labels.xlsx").documents.labels
+@pytest.mark.parametrize(
+    "header",
+    [
+        "StartDate,Q1\nDate de début,Dites-nous\n",
+        "Respondent ID,Start Date,Q1\n,,Offene Antwort\n",
+        "Q0,Q1\nPlan,Tell us\n{'ImportId': 'QID0'},{'ImportId': 'QID1'}\n",
+    ],
+)
+def test_surveys_in_other_languages_or_with_few_columns(write, header):
+    start = "2024-01-01," * header.split("\n")[0].count(",")
+    path = write("a.csv", f"{header}{start}salt\n{start}oil\n")
+    assert vectorize(path, text="Q1").texts == ["salt", "oil"]
+
+
+@pytest.mark.parametrize("ending", ["xlsx", "xls"])
+def test_a_merged_label_covers_its_rows(exports, ending):
+    labels = vectorize(exports / f"merged-labels.{ending}").documents.labels
     assert labels == ["sales"] * 3 + ["support"] * 3
+
+
+def test_an_opendocument_spreadsheet(exports):
+    assert vectorize(exports / "merged-labels.ods").texts == ["hello world"] * 6
 
 
 def test_a_merged_title_is_no_header_and_tall_rows_count_once(tmp_path):
@@ -152,6 +172,11 @@ def test_a_stray_byte_is_found_once_the_encoding_is_named(exports, notes):
     assert "stray-byte.txt as " in notes.text
     with pytest.raises(CcgError, match="line 21, is not valid utf-8"):
         vectorize(exports / "stray-byte.txt", encoding="utf-8")
+
+
+def test_a_named_encoding_keeps_a_file_with_line_noise(write):
+    folder = write("d/a.txt", b"salt \x1e\x08\xfe\x14\x03 oil").parent
+    assert vectorize(folder, encoding="latin-1").texts[0].endswith(" oil")
 
 
 def test_parquet_bytes_and_lists_read_as_json_does(exports):
@@ -305,4 +330,5 @@ def test_telegram_and_slack(write):
     for name in ("channels", "users"):
         folder = write(f"slack/{name}.json", '[{"id": "C1", "name": "help"}]').parent
     write("slack/help/2024-01-01.json", '[{"text": "late parcel", "ts": "1704103200.000200"}]')
-    assert vectorize(folder).texts == ["late parcel"]
+    corpus = vectorize(folder, label="folder")
+    assert (corpus.texts, corpus.documents.labels) == (["late parcel"], ["help"])

@@ -1,12 +1,7 @@
-"""A program: Parquet on standard input, to a line of JSON for each batch on standard output.
+"""The columns of a Parquet file. This runs apart; see apart.py."""
 
-It runs apart because on some damaged files the library prints a Rust panic, or ends its process.
-It imports nothing of ours, and so starts in a few hundredths of a second.
-"""
-
-import json
-import sys
-from typing import Any
+from collections.abc import Iterator
+from typing import IO, Any
 
 
 def _values(column: Any) -> list[Any]:
@@ -25,19 +20,8 @@ def _values(column: Any) -> list[Any]:
     return cells
 
 
-def _as_text(value: Any) -> str:
-    if isinstance(value, bytes):
-        return "" if b"\0" in value else value.decode(errors="replace")  # Pictures are no text.
-    return str(value)
-
-
-def _convert() -> None:
+def parquet_batches(file: IO[bytes]) -> Iterator[dict[str, list[Any]]]:
     from arro3.io import read_parquet
 
-    for batch in read_parquet(sys.stdin.buffer):
-        columns = dict(zip(batch.column_names, map(_values, batch.columns), strict=True))
-        sys.stdout.buffer.write(json.dumps(columns, default=_as_text).encode() + b"\n")
-
-
-if __name__ == "__main__":
-    _convert()
+    for batch in read_parquet(file):
+        yield dict(zip(batch.column_names, map(_values, batch.columns), strict=True))
