@@ -7,7 +7,7 @@ ASCII letters go through the patterns.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, compress, count
 from string import ascii_letters
 
@@ -29,7 +29,7 @@ _GAPS[list(b"\n.!?:")] = STOP
 _GAPS[255] = END
 _FIRST = END + 1  # Pieces and words are numbered after the gaps.
 _MARGIN = bytes(4)  # The loop looks ahead.
-_MOST_SLOTS = 1 << 20
+_MOST_SLOTS, _SPARE_SLOTS = 1 << 20, 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,8 @@ class _Table:
     slots: np.ndarray
     mask: int
     spelled: np.ndarray  # Each piece, and then a zero.
-    starts: np.ndarray
+    codes: np.ndarray
+    uses: np.ndarray
     is_plain: np.ndarray  # Two or more ASCII letters are a word as they stand.
 
 
@@ -72,43 +73,43 @@ class _Placed:
 
 
 def find_words(texts: Sequence[str], turkish: bool = False) -> Found:
-    stream, pieces, is_plain = _cut(texts)
+    stream, pieces, is_plain, uses = _cut(texts)
     plain = list(compress(pieces, is_plain.tolist()))
     odd, items = _split(list(compress(pieces, (~is_plain).tolist())), is_plain)
-    spellings = plain + odd
-    cases = cases_of(spellings)
-    room = int((items.stops - items.starts).take(stream).sum())
+    spellings, folded = plain + odd, fold_each(plain, turkish) + fold_each(odd, turkish)
+    cases, acronyms = _with_acronyms(spellings, folded)
+    is_minor = np.zeros(len(spellings), bool)
+    is_minor[len(plain) :][: len(odd)] = list(
+        map(bool, map(compiled(patterns.MINOR).fullmatch, odd))
+    )
+
+    room = int(np.dot((items.stops - items.starts)[_FIRST:], uses.astype(np.int64)))
     out = _Placed(*(np.empty(room, kind) for kind in (np.int32, np.uint32, np.uint8, np.uint8)))
     totals = np.zeros(1, np.int64)
-    run_loop("place_words", stream, len(stream), items, cases, out, totals)
+    run_loop("place_words", stream, len(stream), items, cases, acronyms, out, totals)
     word, text, gap, is_own_case = (array[: totals[0]] for array in vars(out).values())
-
-    is_minor = np.zeros(len(spellings), bool)
-    is_minor[len(plain) :] = list(map(bool, map(compiled(patterns.MINOR).fullmatch, odd)))
-    folded = fold_each(plain, turkish) + fold_each(odd, turkish)
-    found = Found(spellings, folded, is_minor, word, text, gap, is_own_case.view(bool))
-    return _with_acronyms(found, cases)
+    return Found(spellings, folded, is_minor, word, text, gap, is_own_case.view(bool))
 
 
-def _cut(texts: Sequence[str]) -> tuple[np.ndarray, list[str], np.ndarray]:
-    """The gaps and the pieces' numbers in order, the pieces, and which of those are plain."""
+def _cut(texts: Sequence[str]) -> tuple[np.ndarray, list[str], np.ndarray, np.ndarray]:
+    """The gaps and the pieces' numbers in order; the pieces, which are plain, and their uses."""
     encoded = [without_entities(text).encode(errors="replace") for text in texts]
     content = np.frombuffer(b"\xff".join([*encoded, _MARGIN]), np.uint8)
     size = len(content) - len(_MARGIN)
     n_slots = min(1 << (size // 24 + 64).bit_length(), _MOST_SLOTS)
     # These allow for the worst, but memory that is never touched costs nothing.
+    most = size + _FIRST
     table = _Table(
-        np.zeros(2 * n_slots, np.int32),
+        np.zeros(n_slots + _SPARE_SLOTS, np.int32),
         n_slots - 1,
         np.empty(2 * size, np.uint8),
-        np.empty(size + _FIRST + 1, np.uint32),
-        np.empty(size + _FIRST, np.uint8),
+        *(np.empty(most, kind) for kind in (np.uint64, np.uint32, np.uint8)),
     )
-    stream, totals = np.empty(size, np.int32), np.zeros(2, np.int64)
+    stream, totals = np.empty(size, np.int32), np.zeros(3, np.int64)
     run_loop("cut_pieces", content, size, _KINDS, _GAPS, table, stream, totals)
-    length, n_pieces = totals.tolist()
-    pieces = table.spelled[: table.starts[n_pieces]].tobytes().decode().split("\0")[:-1]
-    return stream[:length], pieces, table.is_plain[_FIRST:n_pieces].view(bool)
+    length, end, n_spelled = totals.tolist()
+    pieces = table.spelled[:n_spelled].tobytes().decode().split("\0")[:-1]
+    return stream[:length], pieces, table.is_plain[_FIRST:end].view(bool), table.uses[_FIRST:end]
 
 
 def _split(odd: list[str], is_plain: np.ndarray) -> tuple[list[str], _Items]:
@@ -132,34 +133,23 @@ def _split(odd: list[str], is_plain: np.ndarray) -> tuple[list[str], _Items]:
 
 def cases_of(words: list[str]) -> np.ndarray:
     """How each word is written, judged by its start. A word with no case counts as lower."""
-    letters = np.array(words, "U12").reshape(-1, 1).view("U1")
+    is_other = ~np.fromiter(map(str.islower, words), bool, len(words))
+    letters = np.array(list(compress(words, is_other.tolist())), "U8").reshape(-1, 1).view("U1")
     is_upper = np.strings.isupper(letters)
     n_upper, has_lower = is_upper.sum(axis=1), np.strings.islower(letters).any(axis=1)
     is_capitalised = is_upper[:, 0] & (n_upper == 1) & has_lower
     choices = [n_upper == 0, is_capitalised, (n_upper > 1) & ~has_lower]
-    return np.select(choices, [LOWER, CAPITALISED, UPPER], OTHER_CASE).astype(np.uint8)
+    cases = np.full(len(words), LOWER, np.uint8)
+    cases[is_other] = np.select(choices, [LOWER, CAPITALISED, UPPER], OTHER_CASE)
+    return cases
 
 
-def _with_acronyms(found: Found, cases: np.ndarray) -> Found:
-    """IT is a name, unless a word beside it is in capitals too."""
-    named = [
-        at for at in np.flatnonzero(cases == UPPER).tolist() if found.spellings[at] in ACRONYMS
-    ]
-    if not named:
-        return found
-    renumbered = np.zeros(len(cases), np.int32)
-    renumbered[named] = len(cases) + np.arange(len(named))
-    tokens = np.flatnonzero(renumbered.take(found.word))
-    before, after = tokens - 1, (tokens + 1) % len(found.word)
-    is_shouted = (cases[found.word[before]] == UPPER) & (found.gap[before] == SPACE)
-    is_shouted |= (cases[found.word[after]] == UPPER) & (found.gap[tokens] == SPACE)
-    found.word[tokens[~is_shouted]] = renumbered[found.word[tokens[~is_shouted]]]
-    spellings = [found.spellings[at] for at in named]
-    for at in named:  # A spelling has only one key.
-        found.spellings[at] = found.spellings[at].lower()
-    return replace(
-        found,
-        spellings=found.spellings + spellings,
-        folded=found.folded + [ACRONYMS[spelling] for spelling in spellings],
-        is_minor=np.append(found.is_minor, np.zeros(len(named), bool)),
-    )
+def _with_acronyms(spellings: list[str], folded: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Add the names, such as IT, to both lists. Gives all cases, and where each word's name is."""
+    cases, acronyms = cases_of(spellings), np.arange(len(spellings), dtype=np.int32)
+    for at in np.flatnonzero(cases == UPPER).tolist():
+        if (spelling := spellings[at]) in ACRONYMS:
+            acronyms[at], spellings[at] = len(spellings), spelling.lower()
+            spellings.append(spelling)
+            folded.append(ACRONYMS[spelling])
+    return np.append(cases, np.full(len(spellings) - len(cases), UPPER, np.uint8)), acronyms

@@ -1,13 +1,14 @@
 """Choosing a vocabulary from the words of all batches."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import compress, count, repeat
+from itertools import compress
 
 import numpy as np
 
-from ccgtool.counting.spellings import Forms
+from ccgtool.counting.codes import Lexicon
+from ccgtool.counting.spellings import NO_FORMS, Forms
+from ccgtool.data.documents import pick
 
 MAX_CANDIDATES = 3_000_000
 _PHRASE_NPMI = 0.4
@@ -76,73 +77,52 @@ def _needs_rare_words(frequency: np.ndarray, tokens: np.ndarray, n_documents: in
     return n_documents < _FEWEST_DOCUMENTS or tokens[is_shared].sum() < tokens.sum() / 4
 
 
-class _Sums:
-    """Sums for each of ever more strings."""
-
-    def __init__(self, height: int, kind: type) -> None:
-        self.index: dict[str, int] = defaultdict(count().__next__)
-        self.sums: np.ndarray = np.zeros((height, 1), kind)  # The last column stays zero.
-
-    def places(self, names: list[str]) -> np.ndarray:
-        places = np.fromiter(map(self.index.__getitem__, names), np.int64, len(names))
-        if len(self.index) >= self.sums.shape[1]:
-            self.sums = np.pad(self.sums, ((0, 0), (0, len(self.index))))
-        return places
-
-    def keep(self, kept: np.ndarray) -> None:
-        names = list(compress(self.index, kept.tolist()))
-        self.index = defaultdict(count(len(names)).__next__, zip(names, count()))
-        self.sums = np.pad(self.sums[:, np.flatnonzero(kept)], ((0, 0), (0, 1)))
-
-
 class Tally:
     """Each key's documents and tokens so far, in memory that does not grow with the corpus."""
 
     def __init__(self) -> None:
-        self._keys = _Sums(2, np.float64)
-        self._plain = np.zeros(1, np.int64)  # As in Forms.
-        self._spellings = _Sums(2, np.int64)  # The place of each one's key, and its weight.
+        self._keys, self._spellings = Lexicon(), Lexicon()
+        self._sums = np.zeros((2, 0))
+        self._forms = NO_FORMS._replace(plain=np.zeros(0, np.int64))
 
     def add(self, keys: list[str], frequency: np.ndarray, tokens: np.ndarray, forms: Forms) -> None:
-        places = self._keys.places(keys)
-        self._keys.sums[:, places] += frequency, tokens
-        self._plain = np.pad(self._plain, (0, self._keys.sums.shape[1] - len(self._plain)))
-        self._plain[places] += forms.plain
-        spelled = self._spellings.places(forms.spellings)
-        self._spellings.sums[0, spelled] = places[forms.key]
-        np.add.at(self._spellings.sums[1], spelled, forms.weights)
-        if max(len(self._keys.index), len(self._spellings.index) // 2) > MAX_CANDIDATES:
+        places, spelled = self._keys.add(keys), self._spellings.add(forms.spellings)
+        n_keys, n_spellings = len(self._keys.words), len(self._spellings.words)
+        self._sums = _padded(self._sums, n_keys)
+        self._sums[:, places] += frequency, tokens
+        plain, _, key, weights = self._forms
+        plain, key, weights = map(_padded, (plain, key, weights), (n_keys, *[n_spellings] * 2))
+        plain[places] += forms.plain
+        key[spelled] = places[forms.key]
+        np.add.at(weights, spelled, forms.weights)
+        self._forms = Forms(plain, self._spellings.words, key, weights)
+        if max(n_keys, n_spellings // 2) > MAX_CANDIDATES:
             self._forget_rarest()
 
     def _forget_rarest(self) -> None:
-        frequency = self._keys.sums[0, : len(self._keys.index)]
-        kept = Thresholds(max_words=MAX_CANDIDATES // 2).keep(frequency, frequency, 0)
-        self._keys.keep(kept)
-        self._plain = np.append(self._plain[np.flatnonzero(kept)], 0)
-        places = self._spellings.sums[0, : len(self._spellings.index)]
-        places[:] = np.where(kept, np.cumsum(kept) - 1, -1)[places]
-        self._spellings.keep(places >= 0)
+        frequency = self._sums[0]
+        kept = np.flatnonzero(
+            Thresholds(max_words=MAX_CANDIDATES // 2).keep(frequency, frequency, 0)
+        )
+        rest = Tally()
+        frequency, tokens = self._sums[:, kept]
+        rest.add(pick(self._keys.words, kept), frequency, tokens, self._forms.of_keys(kept))
+        vars(self).update(vars(rest))
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._keys.index)
-
-    def _places(self, keys: list[str]) -> np.ndarray:
-        return np.fromiter(map(self._keys.index.get, keys, repeat(-1)), np.int64, len(keys))
+        return iter(self._keys.words)
 
     def totals(self, keys: list[str]) -> np.ndarray:
         """(2, keys): the documents and the tokens of each key."""
-        return self._keys.sums[:, self._places(keys)]
+        return np.pad(self._sums, ((0, 0), (0, 1)))[:, self._keys.find(keys)]
 
     def shown_as(self, keys: list[str]) -> list[str]:
         """The commonest spelling of each key."""
-        wanted, columns = self._places(keys), np.full(len(self._keys.index), -1)
-        columns[wanted] = np.arange(len(keys))
-        places, weights = self._spellings.sums[:, : len(self._spellings.index)]
-        kept = columns[places] >= 0
-        spellings = list(compress(self._spellings.index, kept.tolist()))
-        return Forms(self._plain[wanted], spellings, columns[places[kept]], weights[kept]).shown(
-            keys
-        )
+        return self._forms.of_keys(self._keys.find(keys)).shown(keys)
+
+
+def _padded(array: np.ndarray, size: int) -> np.ndarray:
+    return np.append(array, np.zeros((*array.shape[:-1], size - array.shape[-1]), array.dtype), -1)
 
 
 def is_word_or_phrase(keys: list[str], tokens: np.ndarray, is_stop: np.ndarray) -> np.ndarray:

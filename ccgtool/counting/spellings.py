@@ -8,6 +8,7 @@ import numpy as np
 
 from ccgtool.counting.finding import cases_of
 from ccgtool.loops import CAPITALISED
+from ccgtool.loops.compiled import run_loop
 
 _OWN_CASE = 1 << 31  # One token in a case of its own outweighs all whose capitals were forced.
 
@@ -30,9 +31,8 @@ class Forms(NamedTuple):
         is_own_case: np.ndarray,
     ) -> "Forms":
         """From each spelling's key, that key's index or -1, and each token's spelling."""
-        tokens = np.bincount(word, minlength=len(key))
-        forced = np.bincount(word[~is_own_case], minlength=len(key))
-        weights = (tokens - forced) * _OWN_CASE + forced
+        weights = np.zeros(len(key), np.int64)
+        run_loop("weigh_tokens", word, is_own_case.view(np.uint8), len(word), _OWN_CASE, weights)
         is_plain = np.fromiter(map(eq, spellings, keys), bool, len(key))
         plain = np.zeros(key.max(initial=-1) + 2, np.int64)
         np.add.at(plain, key[is_plain], weights[is_plain])
@@ -40,6 +40,14 @@ class Forms(NamedTuple):
         return cls(
             plain[:-1], list(compress(spellings, others.tolist())), key[others], weights[others]
         )
+
+    def of_keys(self, wanted: np.ndarray) -> "Forms":
+        """Only some of the keys, numbered anew."""
+        index = np.full(len(self.plain), -1)
+        index[wanted] = np.arange(len(wanted))
+        kept = index[self.key] >= 0
+        spellings = list(compress(self.spellings, kept.tolist()))
+        return Forms(self.plain[wanted], spellings, index[self.key[kept]], self.weights[kept])
 
     def shown(self, keys: list[str]) -> list[str]:
         """The commonest spelling of each key; on a tie, the plainest."""

@@ -5,12 +5,12 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from xxhash import xxh3_64_intdigest
 
+from ccgtool.counting.codes import merged_codes, places_among, sorted_distinct, word_codes
 from ccgtool.counting.finding import Found, find_words
 from ccgtool.counting.spellings import Forms
 from ccgtool.counting.stop_words import in_stop_phrases
-from ccgtool.counting.tokenizer import Tokenizer, sorted_distinct, tabulate
+from ccgtool.counting.tokenizer import Tokenizer, tabulate
 from ccgtool.data.rows import Rows, offsets
 from ccgtool.loops import SPACE
 from ccgtool.loops.compiled import run_loop
@@ -27,11 +27,7 @@ class Terms(NamedTuple):
 
     def matched_to(self, codes: np.ndarray) -> Rows:
         """The counts in the columns of other sorted codes; terms that those lack are dropped."""
-        places = np.searchsorted(codes, self.codes)
-        is_known = places < len(codes)
-        is_known[is_known] = codes[places[is_known]] == self.codes[is_known]
-        places[~is_known] = -1
-        return self.counts.move_columns(places, len(codes))
+        return self.counts.move_columns(places_among(codes, self.codes), len(codes))
 
 
 def terms_of(texts: Sequence[str], tokenizer: Tokenizer) -> Terms:
@@ -42,16 +38,6 @@ def terms_of(texts: Sequence[str], tokenizer: Tokenizer) -> Terms:
     parts = in_parallel(partial(_terms_of_batch, tokenizer), batches)
     codes = merged_codes([part.codes for part in parts])
     return Terms(Rows.stack(in_parallel(partial(Terms.matched_to, codes=codes), parts)), codes)
-
-
-def word_codes(keys: Sequence[str]) -> np.ndarray:
-    encoded = "\0".join(keys).encode(errors="replace").split(b"\0")
-    return np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64, len(keys))
-
-
-def merged_codes(parts: Sequence[np.ndarray]) -> np.ndarray:
-    codes = np.sort(np.concatenate(parts))
-    return np.delete(codes, np.flatnonzero(codes[1:] == codes[:-1]))
 
 
 def _terms_of_batch(tokenizer: Tokenizer, texts: Sequence[str]) -> Terms:

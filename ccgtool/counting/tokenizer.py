@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from ccgtool.counting.codes import sorted_distinct
 from ccgtool.counting.finding import Found, find_words
 from ccgtool.counting.languages import without_stop_words
 from ccgtool.counting.spellings import Forms
@@ -218,17 +219,6 @@ def count_batch(batch: Corpus, tokenizer: Tokenizer, keep_markup: bool) -> tuple
         without_stop_words(counted, tokenizer.stop_lists, tokenizer.stop_words),
         Forms.of(keyed.spellings, keyed.keys, columns, keyed.word, keyed.is_own_case),
     )
-
-
-def sorted_distinct(keys: list[str]) -> tuple[list[str], np.ndarray]:
-    """The distinct keys, and the index among them of each key; -1 for the empty string."""
-    # NumPy leaves the GIL free, and Python's sort is quick on what is nearly in order.
-    nearly = np.argsort(np.array(keys, "U6")).tolist()
-    order = np.array(sorted(nearly, key=keys.__getitem__), np.intp)
-    ordered = np.array(["", *keys], object)[np.append(0, order + 1)]
-    is_new, index = ordered[1:] != ordered[:-1], np.empty(len(keys), np.int32)
-    index[order] = np.cumsum(is_new) - 1
-    return ordered[1:][is_new].tolist(), index
 
 
 def tabulate(rows: np.ndarray, word: np.ndarray, columns: np.ndarray, height: int) -> Rows:

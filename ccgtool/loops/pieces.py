@@ -1,8 +1,11 @@
 """Cutting UTF-8 texts into pieces, and putting the words of the pieces back in their places."""
 
-from numba import uint64
+from typing import Any
+
+from numba import int64, uint64
 
 from ccgtool.loops import (
+    BLANK,
     BRACKET,
     CAPITALISED,
     END,
@@ -16,10 +19,16 @@ from ccgtool.loops import (
 )
 from ccgtool.loops.parts import Array, Record, loop
 
-_DOT, _HYPHEN = b".-"
+_DOT, _HYPHEN, _APOSTROPHE = b".-'"
 _ADDRESS_SIGNS = tuple(b"@/!:")
 _PROBES = 4
-ODD_MULTIPLIER = uint64(0x9E3779B97F4A7C15)
+
+
+@loop
+def mixed(code: Any, more: Any) -> Any:
+    """One step of a hash. Saved files hold its results, so it is part of the file format."""
+    product = (code + uint64(more)) * uint64(0x9E3779B97F4A7C15)
+    return product ^ (product >> uint64(32))
 
 
 @loop
@@ -59,35 +68,22 @@ def _ends_word(content: Array, kinds: Array, start: int, stop: int) -> bool:
         return kinds[content[stop + 2]] == LETTER and kinds[content[stop + 3]] == LETTER
     if content[stop] in (_HYPHEN, _DOT):
         return content[stop + 1] == content[stop]
-    return kinds[content[stop]] == TRIMMED and content[stop] != ord("'")
+    if content[stop] == _APOSTROPHE:
+        return content[stop + 1] == ord("s") and kinds[content[stop + 2]] == BLANK
+    return kinds[content[stop]] == TRIMMED
 
 
 @loop
-def _number(content: Array, start: int, stop: int, table: Record, count: int) -> int:
+def _number(code: Any, table: Record, count: int) -> int:
     """The number of a piece; `count` if it is new, or if newer ones have pushed it out."""
-    code = uint64(0)
-    for at in range(start, stop):
-        code = (code + uint64(content[at])) * ODD_MULTIPLIER
-    first = (code >> uint64(34)) & uint64(table.mask)
-    for probe in range(_PROBES):
-        slot = first + uint64(probe)
+    first = int64(code & uint64(table.mask))
+    for slot in range(first, first + _PROBES):
         piece = table.slots[slot]
         if piece == 0:
             break
-        known = table.starts[piece]
-        if table.starts[piece + 1] - known == stop - start + 1:
-            same = 0
-            while same < stop - start and table.spelled[known + same] == content[start + same]:
-                same += 1
-            if same == stop - start:
-                return piece
-    table.slots[slot] = count
-    end = table.starts[count]
-    for at in range(start, stop):
-        table.spelled[end] = content[at]
-        end += 1
-    table.spelled[end] = 0
-    table.starts[count + 1] = end + 1
+        if table.codes[piece] == code:
+            return piece
+    table.slots[slot], table.codes[count], table.uses[count] = count, code, 0
     return count
 
 
@@ -103,11 +99,11 @@ def cut_pieces(
 ) -> None:
     """Fill `stream` with the gaps and the numbers of the pieces. Byte 255 ends each text."""
     at, length, count = 0, 0, END + 1
-    table.starts[count] = 0
-    piece_end, is_address = 0, False
+    n_spelled, piece_end, is_address = 0, 0, False
     while at < size:
-        stop = at
+        stop, code = at, uint64(0)
         while kinds[content[stop]] == LETTER:
+            code = mixed(code, content[stop])
             stop += 1
         letters, kind = stop, kinds[content[at]]
         if kind == BRACKET and kinds[content[at + 1]] >= TRIMMED:
@@ -124,19 +120,36 @@ def cut_pieces(
             stream[length] = gaps[content[at]]
             at += 1
         else:
-            piece = _number(content, at, stop, table, count)
+            for place in range(letters, stop):
+                code = mixed(code, content[place])
+            stream[length] = piece = _number(code, table, count)
+            table.uses[piece] += 1
             if piece == count:
                 table.is_plain[piece] = stop == letters and stop > at + 1
+                for place in range(at, stop):
+                    table.spelled[n_spelled + place - at] = content[place]
+                n_spelled += stop - at + 1
+                table.spelled[n_spelled - 1] = 0
                 count += 1
-            stream[length] = piece
-            is_hyphen = content[stop] == _HYPHEN and kinds[content[stop + 1]] == LETTER
-            at = stop + (is_hyphen or content[stop] == ord(" "))
+            at = stop + (content[stop] == ord(" "))
+            if stop == letters and content[stop] == _HYPHEN and stop < piece_end:
+                at += kinds[content[stop + 1]] == LETTER
+            elif stop == letters and content[stop] == _APOSTROPHE and stop < piece_end:
+                length += 1
+                stream[length], at = PAUSE, stop + 2
         length += 1
-    totals[0], totals[1] = length, count
+    totals[0], totals[1], totals[2] = length, count, n_spelled
 
 
 @loop
-def _judge_sentence(out: Record, cases: Array, start: int, stop: int) -> None:
+def _is_shouted(out: Record, cases: Array, token: int, start: int, stop: int) -> bool:
+    if token > start and out.gap[token - 1] == SPACE and cases[out.word[token - 1]] == UPPER:
+        return True
+    return token + 1 < stop and out.gap[token] == SPACE and cases[out.word[token + 1]] == UPPER
+
+
+@loop
+def _judge_sentence(out: Record, cases: Array, acronyms: Array, start: int, stop: int) -> None:
     """A capital says nothing of its word at the start of a sentence, in a title or in shouting."""
     lower = capitalised = upper = 0
     for token in range(start, stop):
@@ -148,13 +161,24 @@ def _judge_sentence(out: Record, cases: Array, start: int, stop: int) -> None:
         case = cases[out.word[token]]
         is_forced = case == CAPITALISED and (token == start or capitalised >= lower)
         out.is_own_case[token] = not (is_forced or (case == UPPER and upper > lower + 1))
+        if case == UPPER and not _is_shouted(out, cases, token, start, stop):
+            out.word[token] = acronyms[out.word[token]]
 
 
 @loop
 def place_words(
-    stream: Array, length: int, pieces: Record, cases: Array, out: Record, totals: Array
+    stream: Array,
+    length: int,
+    pieces: Record,
+    cases: Array,
+    acronyms: Array,
+    out: Record,
+    totals: Array,
 ) -> None:
-    """Each piece gives way to its items, which are gaps or, from END + 1 on, words."""
+    """Each piece gives way to its items, which are gaps or, from END + 1 on, words.
+
+    `acronyms` holds what each word becomes when it alone is in capitals.
+    """
     count = sentence = text = 0
     for at in range(length):
         for place in range(pieces.starts[stream[at]], pieces.stops[stream[at]]):
@@ -166,7 +190,7 @@ def place_words(
             if count:
                 out.gap[count - 1] = max(out.gap[count - 1], item)
             if item > PAUSE:
-                _judge_sentence(out, cases, sentence, count)
+                _judge_sentence(out, cases, acronyms, sentence, count)
                 sentence = count
             text += item == END
     totals[0] = count

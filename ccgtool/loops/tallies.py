@@ -4,7 +4,28 @@ from numba import uint64
 
 from ccgtool.loops import STOP
 from ccgtool.loops.parts import Array, Record, loop
-from ccgtool.loops.pieces import ODD_MULTIPLIER
+from ccgtool.loops.pieces import mixed
+
+
+@loop
+def hash_words(content: Array, count: int, codes: Array, heads: Array) -> None:
+    """For words that each end in a zero: a hash, and the first eight bytes as a number."""
+    at = 0
+    for word in range(count):
+        code, head, shift = uint64(0), uint64(0), 56
+        while content[at]:
+            code = mixed(code, content[at])
+            if shift >= 0:
+                head |= uint64(content[at]) << uint64(shift)
+            at, shift = at + 1, shift - 8
+        codes[word], heads[word] = code, head
+        at += 1
+
+
+@loop
+def weigh_tokens(word: Array, is_marked: Array, size: int, marked: int, sums: Array) -> None:
+    for token in range(size):
+        sums[word[token]] += marked if is_marked[token] else 1
 
 
 @loop
@@ -57,15 +78,15 @@ def list_terms(
 ) -> None:
     """List each token and each pair of neighbours, as indices into `codes`.
 
-    That starts with the words' `totals[0]` codes, and gains those of the pairs. Saved files hold
-    them, so the recipe is part of the file format. There are more slots than tokens.
+    That starts with the words' `totals[0]` codes, and gains those of the pairs. There are
+    more slots than tokens.
     """
     count, length = totals[0], 0
     for token in range(size):
         rows[length], term[length] = text[token], word[token]
         length += 1
         if gap[token] < STOP:
-            code = codes[word[token]] * ODD_MULTIPLIER + codes[word[token + 1]]
+            code = mixed(mixed(codes[word[token]], 0), codes[word[token + 1]])
             slot = code & uint64(mask)
             while slots[slot] and codes[slots[slot]] != code:
                 slot = (slot + uint64(1)) & uint64(mask)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ccgtool.counting.terms import Terms, merged_codes, terms_of, token_stream, word_codes
+from ccgtool.counting.codes import merged_codes, word_codes
+from ccgtool.counting.terms import Terms, terms_of, token_stream
 from ccgtool.counting.tokenizer import RULES, Tokenizer
 from ccgtool.data.corpus import Corpus, inverse_document_frequency
 from ccgtool.data.files import Shards, as_shards

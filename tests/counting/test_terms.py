@@ -28,9 +28,9 @@ def test_terms_are_all_words_and_the_pairs_within_a_sentence():
 
 def test_codes_never_change():
     assert terms_of(["not good"], ENGLISH).codes.tolist() == [
-        5223251593168665942,
-        7970547898642808441,
-        18069504553374351785,
+        1047607031987872241,
+        5725594311922664942,
+        11651065070481318659,
     ]
 
 

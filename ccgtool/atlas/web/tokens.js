@@ -104,7 +104,7 @@ function tokensIn(original) {
 /** @param {Token} token */
 const formOf = ({ spelled }) => sameWords.get(fold(spelled)) ?? fold(spelled);
 /** @param {Token} [token] */
-const isUpper = (token) => /^(?=(.*\p{Lu}){2})\P{Ll}*$/u.test(token?.spelled.slice(0, 12) ?? "");
+const isUpper = (token) => /^(?=(.*\p{Lu}){2})\P{Ll}*$/u.test(token?.spelled.slice(0, 8) ?? "");
 
 /** Each word of a text with its key, which is empty if the word is not counted.
  * @param {string} text */
