@@ -1,24 +1,77 @@
 """Many words as numbers, which loops and NumPy can sort and look up without the GIL."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from ccgtool.loops.compiled import run_loop
 
-
-def _codes_and_heads(words: Sequence[str]) -> np.ndarray:
-    content = np.frombuffer("\0".join([*words, ""]).encode(errors="replace"), np.uint8)
-    if len(content) - np.count_nonzero(content) > len(words):  # Another tool's word holds a zero.
-        return _codes_and_heads([word.replace("\0", "\1") for word in words])
-    codes, heads = both = np.empty((2, len(words)), np.uint64)
-    run_loop("hash_words", content, len(words), codes, heads)
-    return both
+_START, _SIZE, _CODE, _HEAD = range(4)
 
 
-def word_codes(words: Sequence[str]) -> np.ndarray:
-    """A 64-bit hash of each word, the same on every machine."""
-    return _codes_and_heads(words)[0]
+@dataclass(frozen=True, eq=False)
+class Words(Sequence[str]):
+    """Words that become Python strings only if they are looked at."""
+
+    content: np.ndarray  # UTF-8, with a zero after each word.
+    facts: np.ndarray  # (words, 4) uint64: start, size, code, and the first bytes as a number.
+
+    @classmethod
+    def of(cls, words: Sequence[str]) -> Words:
+        if isinstance(words, Words):
+            return words
+        content = "\0".join([*words, ""]).encode(errors="replace")
+        if content.count(0) > len(words):  # Another tool's word can hold anything.
+            return cls.of([word.replace("\0", "\1") for word in words])
+        return cls.packed(content, len(words))
+
+    @classmethod
+    def packed(cls, content: bytes, count: int) -> Words:
+        words = cls(np.frombuffer(content, np.uint8), np.empty((count, 4), np.uint64))
+        run_loop("hash_words", words.content, count, words.facts)
+        return words
+
+    @property
+    def codes(self) -> np.ndarray:
+        """A 64-bit hash of each word, the same on every machine."""
+        return self.facts[:, _CODE]
+
+    def take(self, chosen: np.ndarray) -> Words:
+        """By indices or by a mask."""
+        return Words(self.content, self.facts[chosen])
+
+    def __add__(self, other: Words) -> Words:
+        facts = np.concatenate([self.facts, other.facts])
+        facts[len(self) :, _START] += np.uint64(len(self.content))
+        return Words(np.append(self.content, other.content), facts)
+
+    def replaced(self, places: np.ndarray, others: Words) -> Words:
+        index = np.arange(len(self))
+        index[places] = len(self) + np.arange(len(others))
+        return (self + others).take(index)
+
+    def to_bytes(self) -> bytes:
+        out = np.empty(int(self.facts[:, _SIZE].sum()), np.uint8)
+        run_loop("gather_words", self.content, len(self), self.facts.view(np.int64), out)
+        return out.tobytes()
+
+    @cached_property
+    def strings(self) -> list[str]:
+        return self.to_bytes().decode().split("\0")[:-1]
+
+    def __len__(self) -> int:
+        return len(self.facts)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.strings[index]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.strings)
 
 
 def merged_codes(parts: Sequence[np.ndarray]) -> np.ndarray:
@@ -36,15 +89,37 @@ def places_among(codes: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     return np.where(codes.take(places, mode="clip") == wanted, places, -1)
 
 
-def sorted_distinct(keys: list[str]) -> tuple[list[str], np.ndarray]:
-    """The distinct keys, and the index among them of each key; -1 for the empty string."""
-    codes, heads = _codes_and_heads(keys)
+def sorted_distinct(keys: Words, is_kept: np.ndarray) -> tuple[list[str], np.ndarray]:
+    """The distinct keys of those that are kept, and each key's index among them, or -1."""
+    kept = np.flatnonzero(is_kept)
+    codes, inverse = np.unique(keys.codes[kept], return_inverse=True)
+    some = np.empty(len(codes), np.intp)
+    some[inverse] = kept
     # Python's sort is quick on what is nearly in order.
-    order = np.array(sorted(np.argsort(heads).tolist(), key=keys.__getitem__), np.intp)
-    is_new = np.diff(codes[order], prepend=np.uint64(0)) != 0  # The empty string's code is 0.
-    index = np.empty(len(keys), np.int32)
-    index[order] = np.cumsum(is_new) - 1
-    return list(map(keys.__getitem__, order[is_new].tolist())), index
+    nearly = np.argsort(keys.facts[some, _HEAD])
+    strings = keys.take(some[nearly]).strings
+    order = sorted(range(len(strings)), key=strings.__getitem__)
+    ranks, index = np.empty(len(order), np.int32), np.full(len(keys), -1, np.int32)
+    ranks[nearly[order]] = np.arange(len(order))
+    index[kept] = ranks[inverse]
+    return sorted(strings), index
+
+
+class WordTable:
+    """A few fixed words, to look for among many."""
+
+    def __init__(self, words: Sequence[str]) -> None:
+        codes = Words.of(words).codes
+        self._order = np.argsort(codes)
+        self._codes = codes[self._order]
+
+    def find(self, words: Words) -> tuple[np.ndarray, np.ndarray]:
+        """The places of the words that are in the table, and their places in it."""
+        if not len(self._codes):
+            return self._order, self._order
+        places = np.searchsorted(self._codes[:-1], words.codes)
+        found = np.flatnonzero(self._codes[places] == words.codes)
+        return found, self._order[places[found]]
 
 
 class Lexicon:
@@ -57,11 +132,12 @@ class Lexicon:
 
     def find(self, words: Sequence[str]) -> np.ndarray:
         """Each word's number, or -1."""
-        return self._numbers[places_among(self._codes, word_codes(words))]
+        return self._numbers[places_among(self._codes, Words.of(words).codes)]
 
     def add(self, words: Sequence[str]) -> np.ndarray:
         """Each word's number."""
-        codes = word_codes(words)
+        words = Words.of(words)
+        codes = words.codes
         numbers = self._numbers[places_among(self._codes, codes)]
         missing = np.flatnonzero(numbers < 0)
         new, firsts, index = np.unique(codes[missing], return_index=True, return_inverse=True)
@@ -69,5 +145,5 @@ class Lexicon:
         places = np.searchsorted(self._codes, new)
         self._codes = np.insert(self._codes, places, new)
         self._numbers = np.insert(self._numbers, places, len(self.words) + np.arange(len(new)))
-        self.words += map(words.__getitem__, missing[firsts].tolist())
+        self.words += words.take(missing[firsts])
         return numbers

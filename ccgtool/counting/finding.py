@@ -8,6 +8,7 @@ ASCII letters go through the patterns.
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain, compress, count
 from string import ascii_letters
 
@@ -15,8 +16,16 @@ import numpy as np
 
 from ccgtool import loops
 from ccgtool.counting import patterns
-from ccgtool.counting.words import ACRONYMS, compiled, fold_each, without_entities, words_and_gaps
-from ccgtool.loops import CAPITALISED, END, LOWER, OTHER_CASE, PAUSE, SPACE, STOP, UPPER
+from ccgtool.counting.codes import Words, WordTable
+from ccgtool.counting.words import (
+    ACRONYMS,
+    SAME_WORDS,
+    are_minor,
+    fold_each,
+    without_entities,
+    words_and_gaps,
+)
+from ccgtool.loops import CAPITALISED, END, LOWER, ODD, OTHER_CASE, PAUSE, SPACE, STOP, UPPER
 from ccgtool.loops.compiled import run_loop
 
 _KINDS = np.full(256, loops.INNER, np.uint8)
@@ -36,8 +45,8 @@ _MOST_SLOTS, _SPARE_SLOTS = 1 << 20, 8
 class Found:
     """The words of some texts, and their tokens in order."""
 
-    spellings: list[str]  # The words as written. One may be listed more than once.
-    folded: list[str]  # For each of those.
+    spellings: Words  # The words as written. One may be listed more than once.
+    folded: Words  # For each of those.
     is_minor: np.ndarray  # For each of those: whether it says too little for a map.
     word: np.ndarray  # For each token, an index into those three.
     text: np.ndarray  # The index of the token's text.
@@ -52,7 +61,7 @@ class _Table:
     spelled: np.ndarray  # Each piece, and then a zero.
     codes: np.ndarray
     uses: np.ndarray
-    is_plain: np.ndarray  # Two or more ASCII letters are a word as they stand.
+    cases: np.ndarray  # Two or more ASCII letters are a word as they stand; the rest are ODD.
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,15 +82,24 @@ class _Placed:
 
 
 def find_words(texts: Sequence[str], turkish: bool = False) -> Found:
-    stream, pieces, is_plain, uses = _cut(texts)
-    plain = list(compress(pieces, is_plain.tolist()))
-    odd, items = _split(list(compress(pieces, (~is_plain).tolist())), is_plain)
-    spellings, folded = plain + odd, fold_each(plain, turkish) + fold_each(odd, turkish)
-    cases, acronyms = _with_acronyms(spellings, folded)
-    is_minor = np.zeros(len(spellings), bool)
-    is_minor[len(plain) :][: len(odd)] = list(
-        map(bool, map(compiled(patterns.MINOR).fullmatch, odd))
+    stream, pieces, cases, uses = _cut(texts)
+    plain = pieces.take(cases != ODD)
+    odd, items = _split(pieces.take(cases == ODD).strings, cases != ODD)
+    spellings, folded = (
+        plain + Words.of(odd),
+        _folded(plain, turkish) + Words.of(fold_each(odd, turkish)),
     )
+    cases = np.append(cases[cases != ODD], cases_of(odd))
+    is_minor = np.append(np.zeros(len(plain), bool), np.array(are_minor(odd), bool))
+
+    # IT is listed twice: as a name, and for where it is shouted as "it".
+    acronyms = np.arange(len(spellings), dtype=np.int32)
+    named, which = _table(tuple(ACRONYMS)).find(spellings)
+    if len(named):
+        acronyms[named] = len(spellings) + np.arange(len(named))
+        spellings = spellings.replaced(named, folded.take(named)) + spellings.take(named)
+        folded += Words.of(list(ACRONYMS.values())).take(which)
+        cases, is_minor = np.append(cases, cases[named]), np.append(is_minor, is_minor[named])
 
     room = int(np.dot((items.stops - items.starts)[_FIRST:], uses.astype(np.int64)))
     out = _Placed(*(np.empty(room, kind) for kind in (np.int32, np.uint32, np.uint8, np.uint8)))
@@ -91,8 +109,21 @@ def find_words(texts: Sequence[str], turkish: bool = False) -> Found:
     return Found(spellings, folded, is_minor, word, text, gap, is_own_case.view(bool))
 
 
-def _cut(texts: Sequence[str]) -> tuple[np.ndarray, list[str], np.ndarray, np.ndarray]:
-    """The gaps and the pieces' numbers in order; the pieces, which are plain, and their uses."""
+_table = cache(WordTable)
+
+
+def _folded(plain: Words, turkish: bool) -> Words:
+    """As `fold_each`, for ASCII letters."""
+    if turkish:
+        return Words.of(fold_each(plain.strings, turkish))
+    lower = Words.packed(plain.to_bytes().lower(), len(plain))
+    hasty, which = _table(tuple(SAME_WORDS)).find(lower)
+    proper = list(SAME_WORDS.values())
+    return lower.replaced(hasty, Words.of(proper).take(which)) if len(hasty) else lower
+
+
+def _cut(texts: Sequence[str]) -> tuple[np.ndarray, Words, np.ndarray, np.ndarray]:
+    """The gaps and the pieces' numbers in order; the pieces, their cases, and their uses."""
     encoded = [without_entities(text).encode(errors="replace") for text in texts]
     content = np.frombuffer(b"\xff".join([*encoded, _MARGIN]), np.uint8)
     size = len(content) - len(_MARGIN)
@@ -108,8 +139,8 @@ def _cut(texts: Sequence[str]) -> tuple[np.ndarray, list[str], np.ndarray, np.nd
     stream, totals = np.empty(size, np.int32), np.zeros(3, np.int64)
     run_loop("cut_pieces", content, size, _KINDS, _GAPS, table, stream, totals)
     length, end, n_spelled = totals.tolist()
-    pieces = table.spelled[:n_spelled].tobytes().decode().split("\0")[:-1]
-    return stream[:length], pieces, table.is_plain[_FIRST:end].view(bool), table.uses[_FIRST:end]
+    pieces = Words.packed(table.spelled[:n_spelled].tobytes(), end - _FIRST)
+    return stream[:length], pieces, table.cases[_FIRST:end], table.uses[_FIRST:end]
 
 
 def _split(odd: list[str], is_plain: np.ndarray) -> tuple[list[str], _Items]:
@@ -142,14 +173,3 @@ def cases_of(words: list[str]) -> np.ndarray:
     cases = np.full(len(words), LOWER, np.uint8)
     cases[is_other] = np.select(choices, [LOWER, CAPITALISED, UPPER], OTHER_CASE)
     return cases
-
-
-def _with_acronyms(spellings: list[str], folded: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Add the names, such as IT, to both lists. Gives all cases, and where each word's name is."""
-    cases, acronyms = cases_of(spellings), np.arange(len(spellings), dtype=np.int32)
-    for at in np.flatnonzero(cases == UPPER).tolist():
-        if (spelling := spellings[at]) in ACRONYMS:
-            acronyms[at], spellings[at] = len(spellings), spelling.lower()
-            spellings.append(spelling)
-            folded.append(ACRONYMS[spelling])
-    return np.append(cases, np.full(len(spellings) - len(cases), UPPER, np.uint8)), acronyms

@@ -29,14 +29,15 @@ _PATH = rf'[[!-~{_INSIDE}]--[<>"]]*'
 _NAME = rf"[{_INSIDE}_\-]"
 _HOST = rf"{_NAME}{{1,63}}(?:\.{_NAME}{{1,63}}){{0,9}}"
 # Countries whose codes are also words or the endings of files count only after two dots.
-_DOMAINS = _any_case(
-    "com org net edu gov mil int info biz uucp arpa bitnet ai ar au br ca ch cn co cz de dk eu fi "
-    "fr gr hk hu ie il io jp kr ly mx nl nz pt ro ru se sg tr tv tw ua uk za"
-)
+_ENDINGS = (
+    "int info biz uucp arpa bitnet ai ar au br ca ch cn co cz de dk eu fi fr gr hk hu ie il io jp "
+    "kr ly mx nl nz pt ro ru se sg tr tv tw ua uk za"
+).replace(" ", "|")
+_DOMAINS = f"{_any_case('com org net edu gov mil')}|{_ENDINGS}|{_ENDINGS.upper()}"
 _FRAMEWORK = _any_case("asp ado vb")
 _ADDRESS = "|".join(
     [
-        rf"(?:[A-Za-z]{{2,12}}:\/\/|(?:{_any_case('www')}\.|mailto:)(?={_INSIDE})){_PATH}",
+        rf"(?:[A-Za-z]{{2,12}}:\/\/|www\.(?=[a-z0-9]|{_NAME}+\.[a-z])|mailto:(?={_INSIDE})){_PATH}",
         rf"[{_NAME}.+%$!=']{{1,100}}@(?={_INSIDE}{{3}}|{_NAME}+\.{_INSIDE}){_HOST}",
         rf"(?<!{_INSIDE}[.!\-])(?:{_HOST}!{_HOST}!{_INSIDE}{_PATH}"  # A bang path.
         rf"|(?!{_FRAMEWORK}\.){_HOST}\.(?:{_DOMAINS}|[a-z]{{2}}(?=\/)"

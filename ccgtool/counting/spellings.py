@@ -1,11 +1,12 @@
 """Which of a word's spellings is shown: NHS, iPhone and London, but garlic."""
 
+from collections.abc import Sequence
 from itertools import compress
-from operator import eq
 from typing import NamedTuple
 
 import numpy as np
 
+from ccgtool.counting.codes import Words
 from ccgtool.counting.finding import cases_of
 from ccgtool.loops import CAPITALISED
 from ccgtool.loops.compiled import run_loop
@@ -17,15 +18,15 @@ class Forms(NamedTuple):
     """The weight of the tokens in each spelling."""
 
     plain: np.ndarray  # For each key, of the tokens that are spelled as it is.
-    spellings: list[str]  # The others.
+    spellings: Sequence[str]  # The others.
     key: np.ndarray  # For each of those, the index of its key.
     weights: np.ndarray
 
     @classmethod
     def of(
         cls,
-        spellings: list[str],
-        keys: list[str],
+        spellings: Words,
+        keys: Words,
         key: np.ndarray,
         word: np.ndarray,
         is_own_case: np.ndarray,
@@ -33,13 +34,11 @@ class Forms(NamedTuple):
         """From each spelling's key, that key's index or -1, and each token's spelling."""
         weights = np.zeros(len(key), np.int64)
         run_loop("weigh_tokens", word, is_own_case.view(np.uint8), len(word), _OWN_CASE, weights)
-        is_plain = np.fromiter(map(eq, spellings, keys), bool, len(key))
+        is_plain = spellings.codes == keys.codes
         plain = np.zeros(key.max(initial=-1) + 2, np.int64)
         np.add.at(plain, key[is_plain], weights[is_plain])
         others = ~is_plain & (key >= 0)
-        return cls(
-            plain[:-1], list(compress(spellings, others.tolist())), key[others], weights[others]
-        )
+        return cls(plain[:-1], spellings.take(others), key[others], weights[others])
 
     def of_keys(self, wanted: np.ndarray) -> "Forms":
         """Only some of the keys, numbered anew."""
@@ -52,7 +51,7 @@ class Forms(NamedTuple):
     def shown(self, keys: list[str]) -> list[str]:
         """The commonest spelling of each key; on a tie, the plainest."""
         # A word that mostly starts sentences, as Hi does, is not shown as its odd HI.
-        is_capitalised = cases_of(self.spellings) == CAPITALISED
+        is_capitalised = cases_of(list(self.spellings)) == CAPITALISED
         own, forced = np.divmod(self.weights, _OWN_CASE)
         starts = np.bincount(self.key, forced * is_capitalised, len(keys))
         weights = np.where(is_capitalised | (own >= starts[self.key]), self.weights, 0)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ccgtool.counting.codes import merged_codes, places_among, sorted_distinct, word_codes
+from ccgtool.counting.codes import Words, merged_codes, places_among, sorted_distinct
 from ccgtool.counting.finding import Found, find_words
 from ccgtool.counting.spellings import Forms
 from ccgtool.counting.stop_words import in_stop_phrases
@@ -42,7 +42,7 @@ def terms_of(texts: Sequence[str], tokenizer: Tokenizer) -> Terms:
 
 def _terms_of_batch(tokenizer: Tokenizer, texts: Sequence[str]) -> Terms:
     found = find_words(list(map(tokenizer.stripped, texts)), tokenizer.turkish)
-    hashes = word_codes(tokenizer.stemmed(found.folded))
+    hashes = Words.of(tokenizer.stemmed(found.folded)).codes
     size = len(found.word)
     slots = np.zeros(1 << (size * 5 // 4).bit_length(), np.int32)
     codes = np.append(hashes, np.empty(size, np.uint64))
@@ -71,7 +71,7 @@ class TokenStream(NamedTuple):
 def token_stream(texts: Sequence[str], tokenizer: Tokenizer) -> TokenStream:
     found = tokenizer.found_in(list(map(tokenizer.stripped, texts)))
     key_of_each = tokenizer.key_of_each(found)
-    keys, index = sorted_distinct(key_of_each)
+    keys, index = sorted_distinct(key_of_each, np.ones(len(key_of_each), bool))
     is_counted = tokenizer.is_counted(found).take(found.word)
     is_counted[in_stop_phrases(found, tokenizer.stop_words)] = False
     forms = Forms.of(found.spellings, key_of_each, index, found.word, found.is_own_case)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from ccgtool.counting.codes import sorted_distinct
+from ccgtool.counting.codes import Words, WordTable, sorted_distinct
 from ccgtool.counting.finding import Found, find_words
 from ccgtool.counting.languages import without_stop_words
 from ccgtool.counting.spellings import Forms
@@ -40,9 +41,10 @@ def check_stem_language(language: str) -> str:
 class Keyed(NamedTuple):
     """Tokens, and with phrases the pairs of them, which come last."""
 
-    spellings: list[str]
-    keys: list[str]  # For each spelling; the empty string if it is not counted.
-    word: np.ndarray  # For each token, an index into those two.
+    spellings: Words
+    keys: Words  # For each spelling.
+    is_counted: np.ndarray  # For each spelling.
+    word: np.ndarray  # For each token, an index into those three.
     text: np.ndarray
     is_own_case: np.ndarray
 
@@ -101,7 +103,7 @@ class Tokenizer:
     def _leading_to(self, words: list[str], keys: list[str]) -> Tokenizer:
         """Where several words now fold alike, each keeps its own column, and the first the rest."""
         folded = fold_apart(words, self.turkish)
-        nearest = zip(self.stemmed(folded)[::-1], keys[::-1], strict=False)
+        nearest = zip(list(self.stemmed(folded))[::-1], keys[::-1], strict=False)
         return replace(self, aliases=dict(nearest) | dict(zip(keys, keys, strict=True)))
 
     def settings(self) -> dict[str, Any]:
@@ -121,50 +123,54 @@ class Tokenizer:
             text = STRIPPERS[name](text)
         return text
 
-    def stemmed(self, words: list[str]) -> list[str]:
+    def stemmed(self, words: Sequence[str]) -> Sequence[str]:
         if not self.stem:
             return words
         import Stemmer
 
-        return Stemmer.Stemmer(self.stem, 0).stemWords(words)
+        return Stemmer.Stemmer(self.stem, 0).stemWords(list(words))
 
     def found_in(self, texts: Sequence[str]) -> Found:
         if self.rules == 1:  # Such a vocabulary holds only the parts of compounds.
             texts = [text.replace("-", " ").replace("_", " ") for text in texts]
         return find_words(texts, self.turkish)
 
-    def key_of_each(self, found: Found) -> list[str]:
+    def key_of_each(self, found: Found) -> Words:
         """One key for each spelling, whether or not it is counted."""
         keys = self.stemmed(found.folded)
-        if not self.aliases:
-            return keys
-        alias = self.aliases.get
-        lowered = self.stemmed(list(map(str.casefold, found.spellings)))
-        return [
-            alias(spelling) or alias(lower) or alias(key, key)
-            for spelling, lower, key in zip(found.spellings, lowered, keys, strict=True)
-        ]
+        if self.aliases:
+            alias = self.aliases.get
+            lowered = self.stemmed(list(map(str.casefold, found.spellings)))
+            keys = [
+                alias(spelling) or alias(lower) or alias(key, key)
+                for spelling, lower, key in zip(found.spellings, lowered, keys, strict=True)
+            ]
+        return Words.of(keys)
 
     def is_counted(self, found: Found) -> np.ndarray:
         """For each spelling, whether it is a word for the map."""
-        if not self.stop_words:
-            return ~found.is_minor
-        is_stop = map(self.stop_words.__contains__, found.folded)
-        return ~(found.is_minor | np.fromiter(is_stop, bool, len(found.folded)))
+        is_counted = ~found.is_minor
+        is_counted[_table_of(self.stop_words).find(found.folded)[0]] = False
+        return is_counted
 
     def keyed(self, texts: Sequence[str]) -> Keyed:
         found = self.found_in(texts)
-        all_keys, is_counted = self.key_of_each(found), self.is_counted(found)
-        keys = [*all_keys, ""]  # The last is for the words of stop phrases.
-        for index in np.flatnonzero(~is_counted).tolist():
-            # Those of `stop_lists` still have to tell a document's language.
-            if not any(keys[index] in words for words in self.stop_lists.values()):
-                keys[index] = ""
-        found.word[in_stop_phrases(found, self.stop_words)] = len(all_keys)
-        keyed = Keyed([*found.spellings, ""], keys, found.word, found.text, found.is_own_case)
+        spellings, keys, is_counted = (
+            found.spellings,
+            self.key_of_each(found),
+            self.is_counted(found),
+        )
+        if len(stopped := in_stop_phrases(found, self.stop_words)):
+            found.word[stopped], nothing = len(keys), Words.of([""])
+            spellings, keys, is_counted = (
+                spellings + nothing,
+                keys + nothing,
+                np.append(is_counted, False),
+            )
+        keyed = Keyed(spellings, keys, is_counted, found.word, found.text, found.is_own_case)
         if not self.phrases:
             return keyed
-        is_kept = np.append(is_counted, False).take(found.word)
+        is_kept = is_counted.take(found.word)
         is_first = (found.gap[:-1] == SPACE) & is_kept[:-1] & is_kept[1:]
         return _with_pairs(keyed, np.flatnonzero(is_first))
 
@@ -174,7 +180,7 @@ class Tokenizer:
         Stop words give none. Keys that the vocabulary lacks are included.
         """
         if self.rules:
-            return replace(self, stop_lists={})._keys(text)
+            return self._keys(text)
         # Other tools' words can be anything: "stir-fry", "17".
         typed = ((each, *fold_apart([each])) for each in text.split())
         known = ((each, self.aliases.get(each) or self.aliases.get(key)) for each, key in typed)
@@ -182,17 +188,27 @@ class Tokenizer:
 
     def _keys(self, text: str) -> list[str]:
         keyed = self.keyed([text])
-        return list(filter(None, map(keyed.keys.__getitem__, keyed.word.tolist())))
+        return keyed.keys.take(keyed.word[keyed.is_counted[keyed.word]]).strings
+
+
+@lru_cache(16)
+def _table_of(words: frozenset[str]) -> WordTable:
+    return WordTable(list(words))
 
 
 def _with_pairs(keyed: Keyed, firsts: np.ndarray) -> Keyed:
-    spellings, keys, word, text, is_own_case = keyed
+    spellings, keys, is_counted, word, text, is_own_case = keyed
     codes = word[firsts].astype(np.int64) * len(keys) + word[firsts + 1]
     distinct, pair = np.unique(codes, return_inverse=True)
-    halves = np.column_stack(np.divmod(distinct, len(keys))).tolist()
+
+    def with_pairs(words: Words) -> Words:
+        halves = map(words.take, np.divmod(distinct, len(keys)))
+        return words + Words.of(list(map(" ".join, zip(*halves, strict=True))))
+
     return Keyed(
-        spellings + [f"{spellings[left]} {spellings[right]}" for left, right in halves],
-        keys + [f"{keys[left]} {keys[right]}" for left, right in halves],
+        with_pairs(spellings),
+        with_pairs(keys),
+        np.append(is_counted, np.ones(len(distinct), bool)),
         np.append(word, len(keys) + pair.astype(np.int32)),
         np.append(text, text[firsts]),
         np.append(is_own_case, is_own_case[firsts] & is_own_case[firsts + 1]),
@@ -211,7 +227,9 @@ def count_batch(batch: Corpus, tokenizer: Tokenizer, keep_markup: bool) -> tuple
     encoded = (text.encode(errors="replace") for text in texts)
     hashes = np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64, len(texts))
     keyed = tokenizer.keyed(texts)
-    keys, columns = sorted_distinct(keyed.keys)
+    for words in tokenizer.stop_lists.values():  # They still have to tell a document's language.
+        keyed.is_counted[_table_of(words).find(keyed.keys)[0]] = True
+    keys, columns = sorted_distinct(keyed.keys, keyed.is_counted)
     counts = tabulate(keyed.text, keyed.word, columns, len(texts))
     vocabulary = Vocabulary(len(keys), keys, keys if tokenizer.stem else None, tokenizer.settings())
     counted = replace(batch, counts=counts, vocabulary=vocabulary, text_hashes=hashes)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ccgtool.counting import stop_words
-from ccgtool.counting.codes import word_codes
+from ccgtool.counting.codes import Words
 from ccgtool.counting.languages import (
     StopLists,
     detect_languages,
@@ -89,7 +89,7 @@ class Wording:
         is_single = np.array([" " not in key for key in keys], bool)
         languages, dropped = self._named[0], []
         if not (self.stop_words or self.stem):
-            commonest = np.lexsort((word_codes(keys), -sums[1] * is_single))[:_COMMONEST]
+            commonest = np.lexsort((Words.of(keys).codes, -sums[1] * is_single))[:_COMMONEST]
             # Lone capitals are in many lists, and no sign of any language.
             common = {keys[at]: sums[1, at] for at in commonest if keys[at] not in _LONE_LETTERS}
             languages = detect_languages(common, sums[1, is_single].sum(), tokenizer.turkish)

@@ -5,10 +5,10 @@ This is the definition, with patterns.py. finding.py gives the same words for ma
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from html import unescape
 from html.entities import html5
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import Any
 from unicodedata import normalize
 
@@ -46,7 +46,7 @@ def without_entities(text: str) -> str:
 
 def _replaced(text: str, rules: Sequence[tuple[str, str]]) -> str:
     for pattern, replacement in rules:
-        text = compiled(pattern).sub(replacement, text)
+        text = compiled(pattern).sub(replacement, text, concurrent=False)
     return text
 
 
@@ -58,16 +58,20 @@ def tidy(text: str) -> str:
 def words_and_gaps(text: str) -> list[str]:
     """The words as spelled. Between them stand the ends of sentences, and "" for other marks."""
     text = tidy(text)
-    items: list[str] = compiled(patterns.QUICK_TOKEN).findall(text)
+    # Left to itself, regex gives up the GIL for every match, and then waits for it.
+    items: list[str] = compiled(patterns.QUICK_TOKEN).findall(text, concurrent=False)
     if text.isascii() or not compiled(patterns.UNSPACED).search(text):
         return items
-    is_run = compiled(patterns.UNSPACED).match
-    return [part for item in items for part in (_pairs(item) if is_run(item) else [item])]
+    is_run = partial(compiled(patterns.UNSPACED).match, concurrent=False)
+    parts = (_pairs(item) if not item.isascii() and is_run(item) else [item] for item in items)
+    return list(chain.from_iterable(parts))
 
 
 def _pairs(run: str) -> list[str]:
     """Pairs of neighbouring characters, and each Chinese character, which means something alone."""
-    characters = run if run.isalpha() else compiled(patterns.CHARACTER).findall(run)
+    characters = (
+        run if run.isalpha() else compiled(patterns.CHARACTER).findall(run, concurrent=False)
+    )
     items = [""]
     for character, following in zip_longest(characters, characters[1:]):
         if "\u3400" <= character <= "\u9fff" or len(characters) == 1:
@@ -97,7 +101,7 @@ def fold(text: str, turkish: bool = False) -> str:
     text = _replaced(normalize("NFD", text), patterns.MARKS)
     for letter, replacement in patterns.LETTERS.items():
         text = text.replace(letter, replacement)
-    return compiled(patterns.ENDINGS).sub("", normalize("NFC", text))
+    return compiled(patterns.ENDINGS).sub("", normalize("NFC", text), concurrent=False)
 
 
 def fold_each(words: Sequence[str], turkish: bool = False) -> list[str]:
@@ -110,6 +114,15 @@ def fold_apart(words: Sequence[str], turkish: bool = False) -> list[str]:
     """As `fold_each`, for words that did not come from `split_words` and may hold anything."""
     lines = tidy("\n".join(word.replace("\n", " ") for word in words))
     return fold_each(lines.split("\n"), turkish) if words else []
+
+
+def are_minor(words: Sequence[str]) -> list[bool]:
+    """Whether each says too little for a map."""
+    matches = compiled(patterns.MINOR).fullmatch
+    return [
+        not (len(word) > 1 and word.isalpha()) and bool(matches(word, concurrent=False))
+        for word in words
+    ]
 
 
 def is_turkish(texts: Sequence[str]) -> bool:

@@ -14,4 +14,5 @@ ENTRY = "ccg_entry"  # The symbol of a compiled loop.
 SPACE, PAUSE, STOP, END = range(4)
 # A byte parts pieces, may open a tag, is dropped from a piece's edges, or belongs in a piece.
 BLANK, BRACKET, TRIMMED, INNER, LETTER = range(5)
-LOWER, CAPITALISED, UPPER, OTHER_CASE = range(4)  # How a word is written.
+# How a word is written. A piece that is more than ASCII letters is odd.
+LOWER, CAPITALISED, UPPER, OTHER_CASE, ODD = range(5)

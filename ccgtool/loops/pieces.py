@@ -12,6 +12,8 @@ from ccgtool.loops import (
     INNER,
     LETTER,
     LOWER,
+    ODD,
+    OTHER_CASE,
     PAUSE,
     SPACE,
     TRIMMED,
@@ -19,8 +21,8 @@ from ccgtool.loops import (
 )
 from ccgtool.loops.parts import Array, Record, loop
 
-_DOT, _HYPHEN, _APOSTROPHE = b".-'"
-_ADDRESS_SIGNS = tuple(b"@/!:")
+_DOT, _HYPHEN, _APOSTROPHE, _SLASH, _COMMA = b".-'/,"
+_STARTS_NO_DOMAIN = tuple(b"ABDFHIKLPQRSTUVWXYZ")  # If no capital follows: "the end.Then".
 _PROBES = 4
 
 
@@ -53,11 +55,16 @@ def _end_of_piece(content: Array, kinds: Array, start: int) -> int:
 
 
 @loop
-def _may_hold_address(content: Array, kinds: Array, start: int, stop: int) -> bool:
+def _may_hold_address(content: Array, start: int, stop: int) -> bool:
+    bangs = 0
     for at in range(start, stop):
-        is_inner_dot = content[at] == _DOT != content[at - 1] and kinds[content[at + 1]] >= INNER
-        if is_inner_dot or content[at] in _ADDRESS_SIGNS:
+        bangs += content[at] == ord("!") and content[at + 1] != ord("!")
+        if content[at] == ord("@") or content[at] == ord(":") or bangs > 1:
             return True
+        if content[at] == _DOT and _DOT not in (content[at - 1], content[at + 1]):
+            is_capitalised = not ord("A") <= content[at + 2] <= ord("Z")
+            if not (is_capitalised and content[at + 1] in _STARTS_NO_DOMAIN):
+                return True
     return False
 
 
@@ -66,11 +73,26 @@ def _ends_word(content: Array, kinds: Array, start: int, stop: int) -> bool:
     """Whether some letters are a word whatever follows, unless they are part of an address."""
     if content[stop] == _HYPHEN and stop - start > 2 and kinds[content[stop + 1]] == LETTER:
         return kinds[content[stop + 2]] == LETTER and kinds[content[stop + 3]] == LETTER
-    if content[stop] in (_HYPHEN, _DOT):
-        return content[stop + 1] == content[stop]
+    if content[stop] == _HYPHEN:
+        return content[stop + 1] == _HYPHEN
+    if content[stop] == _SLASH:
+        return kinds[content[stop + 1]] == kinds[content[stop + 2]] == LETTER
     if content[stop] == _APOSTROPHE:
-        return content[stop + 1] == ord("s") and kinds[content[stop + 2]] == BLANK
-    return kinds[content[stop]] == TRIMMED
+        return content[stop + 1] == ord("s") and (
+            kinds[content[stop + 2]] == BLANK or content[stop + 2] in (_DOT, _COMMA)
+        )
+    return kinds[content[stop]] == TRIMMED or content[stop] == _DOT
+
+
+@loop
+def _case(content: Array, start: int, stop: int) -> int:
+    """As `cases_of`, for ASCII letters."""
+    capitals, size = 0, min(stop - start, 8)
+    for at in range(start, start + size):
+        capitals += content[at] < ord("a")
+    if capitals == 1 and content[start] < ord("a"):
+        return CAPITALISED
+    return LOWER if capitals == 0 else UPPER if capitals == size else OTHER_CASE
 
 
 @loop
@@ -113,7 +135,7 @@ def cut_pieces(
         elif kind >= INNER and kinds[content[stop]] >= TRIMMED:
             if at >= piece_end:
                 piece_end = _end_of_piece(content, kinds, at)
-                is_address = _may_hold_address(content, kinds, max(stop, at + 1), piece_end)
+                is_address = _may_hold_address(content, max(stop, at + 1), piece_end)
             if is_address or stop < at + 2 or not _ends_word(content, kinds, at, stop):
                 stop = piece_end
         if stop == at:
@@ -125,7 +147,8 @@ def cut_pieces(
             stream[length] = piece = _number(code, table, count)
             table.uses[piece] += 1
             if piece == count:
-                table.is_plain[piece] = stop == letters and stop > at + 1
+                is_plain = stop == letters and stop > at + 1
+                table.cases[piece] = _case(content, at, stop) if is_plain else ODD
                 for place in range(at, stop):
                     table.spelled[n_spelled + place - at] = content[place]
                 n_spelled += stop - at + 1
@@ -134,9 +157,9 @@ def cut_pieces(
             at = stop + (content[stop] == ord(" "))
             if stop == letters and content[stop] == _HYPHEN and stop < piece_end:
                 at += kinds[content[stop + 1]] == LETTER
-            elif stop == letters and content[stop] == _APOSTROPHE and stop < piece_end:
+            elif stop == letters and content[stop] in (_APOSTROPHE, _SLASH) and stop < piece_end:
                 length += 1
-                stream[length], at = PAUSE, stop + 2
+                stream[length], at = PAUSE, stop + 1 + (content[stop] == _APOSTROPHE)
         length += 1
     totals[0], totals[1], totals[2] = length, count, n_spelled
 

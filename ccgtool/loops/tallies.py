@@ -8,18 +8,28 @@ from ccgtool.loops.pieces import mixed
 
 
 @loop
-def hash_words(content: Array, count: int, codes: Array, heads: Array) -> None:
-    """For words that each end in a zero: a hash, and the first eight bytes as a number."""
+def hash_words(content: Array, count: int, facts: Array) -> None:
+    """For words that each end in a zero: start, size, hash, and the first eight bytes."""
     at = 0
     for word in range(count):
-        code, head, shift = uint64(0), uint64(0), 56
+        start, code, head = at, uint64(0), uint64(0)
         while content[at]:
             code = mixed(code, content[at])
-            if shift >= 0:
-                head |= uint64(content[at]) << uint64(shift)
-            at, shift = at + 1, shift - 8
-        codes[word], heads[word] = code, head
+            if at < start + 8:
+                head |= uint64(content[at]) << uint64(8 * (start + 7 - at))
+            at += 1
         at += 1
+        facts[4 * word], facts[4 * word + 1] = start, at - start
+        facts[4 * word + 2], facts[4 * word + 3] = code, head
+
+
+@loop
+def gather_words(content: Array, count: int, facts: Array, out: Array) -> None:
+    end = 0
+    for word in range(count):
+        for at in range(facts[4 * word], facts[4 * word] + facts[4 * word + 1]):
+            out[end] = content[at]
+            end += 1
 
 
 @loop

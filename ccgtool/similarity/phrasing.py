@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ccgtool.counting.codes import merged_codes, word_codes
+from ccgtool.counting.codes import Words, merged_codes
 from ccgtool.counting.terms import Terms, terms_of, token_stream
 from ccgtool.counting.tokenizer import RULES, Tokenizer
 from ccgtool.data.corpus import Corpus, inverse_document_frequency
@@ -44,7 +44,7 @@ class Phrasing:
             frequencies[np.searchsorted(codes, terms.codes)] += terms.counts.column_lengths()
             n_documents += len(shard)
         weights = inverse_document_frequency(frequencies, n_documents)
-        weights[~np.isin(codes, word_codes(vocabulary.keys))] *= _OTHER_TERMS
+        weights[~np.isin(codes, Words.of(vocabulary.keys).codes)] *= _OTHER_TERMS
         phrasing = cls(tokenizer, codes, weights)
         if len(targets) == 1:
             return phrasing, as_shards(replace(phrasing._holding(shard, terms), name=targets.name))
@@ -61,7 +61,7 @@ class Phrasing:
     def unknown(self, text: str) -> list[str]:
         """The words of a text that no target has."""
         stream = token_stream([text], replace(self.tokenizer, rules=RULES, aliases={}))
-        is_known = np.isin(word_codes(stream.keys), self.codes)
+        is_known = np.isin(Words.of(stream.keys).codes, self.codes)
         return [stream.keys[key] for key in dict.fromkeys(stream.key.tolist()) if not is_known[key]]
 
 

@@ -25,8 +25,8 @@ def test_turkish_has_two_letters_for_i():
 def test_a_batch_gives_the_words_of_the_definition(texts):
     found = find_words(texts)
     for index, text in enumerate(texts):
-        spelled = [found.spellings[word].lower() for word in found.word[found.text == index]]
-        assert spelled == [word.lower() for word in split_words(text)]
+        folded = [found.folded[word].lower() for word in found.word[found.text == index]]
+        assert folded == fold_each(split_words(text))
 
 
 def test_the_loops_stay_inside_their_arrays(guarded_loops):
