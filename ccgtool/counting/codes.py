@@ -106,7 +106,7 @@ def sorted_distinct(keys: Words, is_kept: np.ndarray) -> tuple[list[str], np.nda
 
 
 class WordTable:
-    """A few fixed words, to look for among many."""
+    """Fixed words, to look for among others."""
 
     def __init__(self, words: Sequence[str]) -> None:
         codes = Words.of(words).codes

@@ -127,7 +127,7 @@ def _cut(texts: Sequence[str]) -> tuple[np.ndarray, Words, np.ndarray, np.ndarra
     encoded = [without_entities(text).encode(errors="replace") for text in texts]
     content = np.frombuffer(b"\xff".join([*encoded, _MARGIN]), np.uint8)
     size = len(content) - len(_MARGIN)
-    n_slots = min(1 << (size // 24 + 64).bit_length(), _MOST_SLOTS)
+    n_slots = min(1 << (size // 64 + 64).bit_length(), _MOST_SLOTS)
     # These allow for the worst, but memory that is never touched costs nothing.
     most = size + _FIRST
     table = _Table(

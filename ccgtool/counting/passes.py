@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from ccgtool.counting.codebook import count_descriptors
+from ccgtool.counting.codes import Words, WordTable
 from ccgtool.counting.languages import without_stop_words
 from ccgtool.counting.pruning import Tally, Thresholds
 from ccgtool.counting.spellings import NO_FORMS, Forms
@@ -66,21 +67,29 @@ def _applied(function: Callable[[Corpus], Any], waiting: Waiting) -> Any:
     return function(_loaded(waiting))
 
 
-def _second_pass(vocabulary: Vocabulary, waiting: Waiting) -> Corpus:
+def _second_pass(vocabulary: Vocabulary, table: WordTable | None, waiting: Waiting) -> Corpus:
+    """`table` holds the vocabulary's keys, if the batches were counted from text."""
     corpus = _loaded(waiting)
     own = corpus.vocabulary
-    if vocabulary.tokenizer.get("stop_lists") and not own.tokenizer.get("stop_lists"):
-        tokenizer = Tokenizer.of(vocabulary)
-        corpus = without_stop_words(corpus, tokenizer.stop_lists, tokenizer.stop_words)
+    if table:
+        if vocabulary.tokenizer.get("stop_lists") and not own.tokenizer["stop_lists"]:
+            tokenizer = Tokenizer.of(vocabulary)
+            corpus = without_stop_words(corpus, tokenizer.stop_lists, tokenizer.stop_words)
+        targets = np.full(own.size, -1)
+        np.put(targets, *table.find(Words.of(own.keys)))
+        counts = corpus.counts.move_columns(targets, vocabulary.size)
+        return replace(corpus, counts=counts, vocabulary=vocabulary)
     if own.words is None and vocabulary.words and all(map(str.isdecimal, vocabulary.words)):
         # Pruning a bare matrix left its columns' numbers as their words.
         corpus = replace(corpus, vocabulary=replace(own, words=own.names))
     return corpus.matched_to(vocabulary, "the other input")
 
 
-def _write_shard(vocabulary: Vocabulary, task: tuple[list[Path], Path]) -> Coverage:
+def _write_shard(
+    second_pass: Callable[[Waiting], Corpus], task: tuple[list[Path], Path]
+) -> Coverage:
     paths, destination = task
-    shard = Corpus.stack([_second_pass(vocabulary, path) for path in paths])
+    shard = Corpus.stack(list(map(second_pass, paths)))
     save(shard, destination)
     return Coverage.of(shard)
 
@@ -106,7 +115,7 @@ class Counting:
             (self._admit(batch), None) for batch in _within_memory(batches, self.name)
         )
         vocabulary = self._choose_vocabulary(waiting)
-        corpus = Corpus.stack(list(self.run(partial(_second_pass, vocabulary), waiting)))
+        corpus = Corpus.stack(list(self.run(self._moving_to(vocabulary), waiting)))
         self._conclude(Coverage.of(corpus), vocabulary)
         return replace(corpus, name=self.name)
 
@@ -130,7 +139,7 @@ class Counting:
 
         vocabulary = self._choose_vocabulary(self._count(tasks()))
         shards = [(paths, folder / shard_name(i)) for i, paths in enumerate(paths_by_shard)]
-        written = self.run(partial(_write_shard, vocabulary), shards)
+        written = self.run(partial(_write_shard, self._moving_to(vocabulary)), shards)
         self._conclude(sum(written, Coverage()), vocabulary, len(shards))
 
     def _count(self, tasks: Iterator[tuple[Batch, Path | None]]) -> list[Waiting]:
@@ -147,6 +156,10 @@ class Counting:
             raise CcgError(f"{self.name} holds no documents. Check that it is the right file.")
         self._find_repeated_ids(waiting)
         return waiting
+
+    def _moving_to(self, vocabulary: Vocabulary) -> Callable[[Waiting], Corpus]:
+        table = WordTable(vocabulary.keys) if self._holds == {"texts"} else None
+        return partial(_second_pass, vocabulary, table)
 
     def _admit(self, batch: Batch) -> Batch:
         corpus, own = batch.corpus, batch.corpus.vocabulary
