@@ -59,7 +59,7 @@ _ELIDED = _any_case(
 _ELISION = rf"{_ELIDED}'(?={_any_case('[aeiouyhàâéèêíîòóôúœ]'[1:-1].replace('', ' ').strip())})"
 # A hyphen holds only a short part: e-mail, Wi-Fi, USB-C, top-up and COVID-19, but not stir-fry.
 _SHORT_HEAD = rf"(?<!{_INSIDE}-)[A-Za-z]{{1,2}}-(?={_START})"
-_SHORT_TAIL = rf"-(?:[0-9]+[A-Za-z]?|(?:[A-Za-z]|{_any_case('in on up fi')})(?!-)){_ENDS}"
+_SHORT_TAIL = rf"-(?:[0-9]+[A-Za-z]?|(?:[A-Za-z]|{_any_case('in on up fi')})(?!-{_START})){_ENDS}"
 _JOINER = (
     rf"_+|(?<=[0-9])\.(?=[0-9])|(?!{_SUFFIX})'(?<={_INSIDE}')(?={_LETTER})"
     r'|"(?<=\p{sc=Hebr}")(?=\p{sc=Hebr}(?!\p{sc=Hebr}{2}))'
