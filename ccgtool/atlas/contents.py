@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ccgtool.atlas.layout import name_places
+from ccgtool.atlas.layout import cell_density, group_densities, name_places, windows_of
 from ccgtool.atlas.palette import CATEGORIES, GREY, group_colours
 from ccgtool.atlas.privacy import impersonal_groups
 from ccgtool.counting import patterns
@@ -25,7 +25,7 @@ from ccgtool.grid.windows import cell_usage
 from ccgtool.reporting import note
 from ccgtool.tasks.search.islands import ISLAND_RULES, word_levels
 from ccgtool.tasks.search.query import LEAST_LIKENESS, SUGGESTIONS
-from ccgtool.tasks.topics import Topics, find_topics, group_densities
+from ccgtool.tasks.topics import Topics, find_topics
 
 MOST_DOCUMENTS = 250_000
 MOST_ENTRIES = 40_000_000  # Different words, summed over the documents.
@@ -64,6 +64,7 @@ def contents_of(
     columns: Sequence[str],
     text: bool,
     count: int | None,
+    names: Any,
 ) -> Contents:
     whole = _stacked(shards) if text else None
     parts = as_shards(whole) if whole is not None else shards
@@ -77,29 +78,32 @@ def contents_of(
         for name, values in cells.items()
     }
 
-    topics = find_topics(model, parts, count)
+    topics = find_topics(model, parts, count, names=names)
+    windows = windows_of(model, parts)
+    density = cell_density(model.torus, theta_of(windows))
     levels, units = word_levels(model, slice(None))
     contents = Contents(
         len(topics.main),
         len(topics.regions),
-        _about(model, topics, groups) | {"color": list(groups).index(asked[0]) if color else -1},
+        _about(model, topics, density, groups)
+        | {"color": list(groups).index(asked[0]) if color else -1},
         {
             **rows_as_blocks("pi", levels),
             "units": units,
             "idf": model.idf,
-            "density": topics.regions.density.astype(np.float32),
-            "centre": _centre(model, topics.windows),
-            "topic-of-cell": topics.regions.of_cell.astype(np.uint16),
+            "density": density.astype(np.float32),
+            "centre": _centre(model, windows),
+            "topic-of-cell": topics.regions.of_cell.astype(np.int16),
             "spelling": spelling(model.vocabulary, whole.texts if whole is not None else None),
         },
     )
     if whole is None:
-        theta = theta_of(topics.windows)
+        theta = theta_of(windows)
         for index, column in enumerate(groups.values()):
             contents.grid[f"shading-{index}"] = group_densities(theta, column, model).astype("f")
         note("The page holds no documents.")
     else:
-        _add_documents(contents, whole, topics, cells)
+        _add_documents(contents, whole, topics, windows, cells)
         for index, column in enumerate(groups.values()):
             contents.documents[f"groups-{index}"] = column.of_document.astype(np.uint8)
         _add_texts(contents, whole.texts)
@@ -138,10 +142,14 @@ def _source_column(corpus: Corpus, cells: list[str], otherwise: str) -> str:
     return next((name for name in corpus.columns if corpus.columns[name] == cells), otherwise)
 
 
-def _about(model: Model, topics: Topics, groups: dict[str, Groups]) -> dict[str, Any]:
+def _about(
+    model: Model, topics: Topics, density: np.ndarray, groups: dict[str, Groups]
+) -> dict[str, Any]:
     regions = topics.regions
-    places, colours = name_places(regions)
-    described = zip(regions.words, regions.shares.tolist(), places.tolist(), colours, strict=True)
+    places, colours = name_places(regions, density)
+    described = zip(
+        regions.names, regions.words, regions.shares.tolist(), places.tolist(), colours, strict=True
+    )
     return {
         "grid": model.torus.grid,
         "window": model.torus.window,
@@ -152,8 +160,8 @@ def _about(model: Model, topics: Topics, groups: dict[str, Groups]) -> dict[str,
         "count": len(topics.main),
         "documents": None,
         "topics": [
-            {"words": words, "share": share, "y": y, "x": x, "colour": colour}
-            for words, share, (y, x), colour in described
+            {"name": name, "words": words, "share": share, "y": y, "x": x, "colour": colour}
+            for name, words, share, (y, x), colour in described
         ],
         "columns": [
             {
@@ -169,12 +177,12 @@ def _about(model: Model, topics: Topics, groups: dict[str, Groups]) -> dict[str,
 
 
 def _add_documents(
-    contents: Contents, corpus: Corpus, topics: Topics, cells: dict[str, list[str]]
+    contents: Contents, corpus: Corpus, topics: Topics, windows: Rows, cells: dict[str, list[str]]
 ) -> None:
     contents.documents |= {
         "cells": [corpus.documents.ids, *cells.values()],
         "topic-of-document": topics.main.astype(np.int16),
-        **rows_as_blocks("windows", topics.windows),
+        **rows_as_blocks("windows", windows),
         **rows_as_blocks("counts", corpus.counts),
     }
     names = corpus.text_columns

@@ -1,12 +1,20 @@
 """The map as a still figure: its topics, a keyword (Fig. 1a) or documents' windows (Fig. 1b)."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from ccgtool.atlas.drawing import Drawing
-from ccgtool.atlas.layout import name_places, require_flat, rows_of_ids
+from ccgtool.atlas.layout import (
+    cell_density,
+    group_densities,
+    name_places,
+    require_flat,
+    rows_of_ids,
+    windows_of,
+)
 from ccgtool.atlas.palette import group_colours, island_colour
 from ccgtool.atlas.privacy import impersonal_groups, without_private_words
 from ccgtool.data.corpus import Corpus
@@ -21,7 +29,7 @@ from ccgtool.inputs import CorpusLike, ModelLike, corpus_of, model_of
 from ccgtool.keywords import public
 from ccgtool.tasks.search import Search
 from ccgtool.tasks.search import search as find
-from ccgtool.tasks.topics import Topics, find_topics, group_densities
+from ccgtool.tasks.topics import Topics, find_topics
 
 _WORDS_PER_CELL = 3
 _MOST_GROUPS_LISTED = 20
@@ -48,6 +56,7 @@ def make_figure(
     color: str | None = None,
     no_text: bool = False,
     count: int | None = None,
+    names: Source | Mapping[Any, str] | None = None,
     search: str | None = None,
     document: str | Sequence[str] = (),
     title: str | None = None,
@@ -65,7 +74,7 @@ def make_figure(
     if found:
         _shade_islands(drawing, found)
     elif color is not None or not rows:
-        topics = find_topics(model, corpus, count, color)
+        topics = find_topics(model, corpus, count, color, names=names)
         if no_text and color is not None:
             cells = [cell for shard in corpus for cell in shard.column(color)]
             topics = replace(
@@ -98,11 +107,13 @@ def _shade_islands(drawing: Drawing, found: Search) -> None:
 
 def _shade_topics(drawing: Drawing, model: Model, topics: Topics) -> None:
     regions, groups = topics.regions, topics.groups
-    places, colours = name_places(regions)
-    density = (regions.density / np.quantile(regions.density[regions.density > 0], 0.95)).clip(0, 1)
+    theta = theta_of(windows_of(model, topics.corpus))
+    density = cell_density(model.torus, theta)
+    places, colours = name_places(regions, density)
+    density = (density / np.quantile(density[density > 0], 0.95)).clip(0, 1)
     if groups:
         colours = group_colours(groups.kind, groups.n_proper, len(groups.names))
-        by_group = group_densities(theta_of(topics.windows), groups, model)
+        by_group = group_densities(theta, groups, model)
         # Between counts, which hide small groups, and rates, which let a tiny one take over.
         by_group *= (groups.sizes / np.sqrt(groups.sizes + groups.sizes.mean() / 2))[:, None]
         lead = by_group.max(axis=0) / np.maximum(by_group.sum(axis=0), 1e-30)
@@ -112,8 +123,8 @@ def _shade_topics(drawing: Drawing, model: Model, topics: Topics) -> None:
     else:
         drawing.shade(regions.of_cell, colours, 0.08 + 0.42 * density)
     drawing.borders(regions.of_cell)
-    for words, at in zip(regions.words, places, strict=True):
-        drawing.write(", ".join(words[:2]), at, 17, bold=True)
+    for name, at in zip(regions.names, places, strict=True):
+        drawing.write(", ".join(name.split(", ")[:2]), at, 17, bold=True)
 
 
 def _draw_windows(drawing: Drawing, model: Model, documents: Corpus) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
+from typing import Any
 
 import numpy as np
 
@@ -56,6 +57,7 @@ def make_map(
     columns: str | Sequence[str] = (),
     no_text: bool = False,
     count: int | None = None,
+    names: Source | Mapping[Any, str] | None = None,
     search: str | None = None,
     document: str | Sequence[str] = (),
     title: str | None = None,
@@ -76,7 +78,7 @@ def make_map(
         find(model, shards, search)  # Refuse now what the page could not show.
     rows = rows_of_ids(shards, document)
     opening = {"query": search or "", "document": rows[0] if rows else -1}
-    contents = contents_of(model, shards, color, columns, not no_text, count)
+    contents = contents_of(model, shards, color, columns, not no_text, count, names)
     title = title or f"Map of {contents.n_documents:,} documents"
     contents.about.update(title=title, opening=opening)
     parts = {

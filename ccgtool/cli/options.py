@@ -48,6 +48,16 @@ Effort = Annotated[
     Literal["quick", "normal", "thorough"],
     Option(help="thorough takes about four times as long as normal, and quick about half."),
 ]
+NamesSheet = Annotated[
+    str | None,
+    Option(
+        metavar="FILE",
+        help=(
+            "A table of topic and name. "
+            "Topics with one name merge, and a blank name sets one aside."
+        ),
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="Seed for random choices.")]
 Threads = Annotated[

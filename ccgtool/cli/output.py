@@ -148,13 +148,13 @@ def deliver(
         show(sheet, **formats)
 
 
-def show_examples(heading: str, examples: Sequence[Sequence[Sequence[str]]]) -> None:
+def show_examples(heading: str, examples: Mapping[Any, Sequence[Sequence[str]]]) -> None:
     """The ids and snippets of each numbered topic or island."""
     from ccgtool.data.sheets import Sheet
 
     rows = [
         [None if rank else number, *example]
-        for number, own in enumerate(examples, start=1)
+        for number, own in examples.items()
         for rank, example in enumerate(own)
     ]
     if rows:

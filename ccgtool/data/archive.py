@@ -166,6 +166,12 @@ class Archive:
         check_amounts(values, self.name)
         return values
 
+    def numbers(self, key: str, shape: tuple[int | None, ...]) -> np.ndarray:
+        """A float array with no NaN or infinite value."""
+        values = self.array(key, "f", shape)
+        self.check(np.isfinite(values).all(), f"its {key} are not finite")
+        return values
+
     def json(self, key: str, kind: type[Value]) -> Value:
         content = self.array(key, "u", (None,)).tobytes()
         with self._reading(f"its {key} cannot be read"):

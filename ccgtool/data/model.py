@@ -11,6 +11,7 @@ from typing import IO
 import numpy as np
 
 from ccgtool.data.archive import Archive, pack_rows, write_archive
+from ccgtool.data.bundles import Bundles
 from ccgtool.data.rows import Rows
 from ccgtool.data.torus import Torus
 from ccgtool.data.vocabulary import Vocabulary
@@ -67,6 +68,7 @@ class Model:
     kind: str = "ccg"
     weighting: str = "log"
     name: str = "the model"  # For messages; never saved.
+    bundles: Bundles | None = None  # What its topics are made of. Version 1 had none.
 
     def __repr__(self) -> str:
         grids = f"{len(self.grids)} grids" if len(self.grids) > 1 else "grid"
@@ -91,7 +93,11 @@ class Model:
             for grid in self.grids
         )
         return replace(
-            self, grids=grids, vocabulary=self.vocabulary.keeping(words), idf=self.idf[words]
+            self,
+            grids=grids,
+            vocabulary=self.vocabulary.keeping(words),
+            idf=self.idf[words],
+            bundles=self.bundles and self.bundles.keeping(words),
         )
 
     def write(self, stream: IO[bytes]) -> None:
@@ -109,6 +115,7 @@ class Model:
             arrays |= pack_rows(grid.counts, f"grid_{index}_")
             arrays[f"grid_{index}_background"] = grid.background
             arrays[f"grid_{index}_alpha"] = grid.alpha
+        arrays |= self.bundles.pack() if self.bundles else {}
         write_archive(stream, "model", header, arrays)
 
     @classmethod
@@ -136,4 +143,5 @@ class Model:
             kind,
             weighting,
             archive.name,
+            Bundles.read(archive, len(idf)) if "bundle_sizes" in archive else None,
         )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import reprlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import repeat
@@ -156,15 +156,28 @@ def telling_words(scores: np.ndarray, names: Sequence[str], given: Sequence[str]
     """The words with the highest positive scores, less those that only repeat an earlier one."""
     positive = np.flatnonzero(scores > 0)
     best = positive[np.argsort(-scores[positive], kind="stable")[: 4 * WORDS_SHOWN]]
+    return without_repeats(
+        word for word in (names[column] for column in best.tolist()) if word not in given
+    )
+
+
+def without_repeats(words: Iterable[str]) -> list[str]:
     chosen: list[str] = []
-    for word in (names[column] for column in best.tolist()):
-        if word not in given and not any(_repeats(word, other) for other in chosen):
+    for word in words:
+        if not any(_repeats(word, other) for other in chosen):
             chosen.append(word)
     return chosen[:WORDS_SHOWN]
 
 
 def _repeats(a: str, b: str) -> bool:
     """Whether one is the other with a short ending (apple, apples), or a part of its phrase."""
-    short, long = sorted((a.lower(), b.lower()), key=len)
-    is_inflected = len(short) > 2 and long.startswith(short) and len(long) - len(short) < 3
-    return (is_inflected and not long[-1].isdigit()) or short in long.split(" ")
+    short, long = sorted((word.lower().replace("-", " ") for word in (a, b)), key=len)
+    if short >= "\u3040" and short in long:  # Chinese and Japanese have no spaces to go by.
+        return True
+    if " " in short or " " in long:
+        return all(
+            any(_repeats(part, other) for other in long.split(" ")) for part in short.split(" ")
+        )
+    stem = short[:-1] if len(short) > 5 else short  # Currency, currencies.
+    is_inflected = long.startswith(stem) and len(long) - len(short) <= min(len(short) // 2, 3)
+    return short == long or (is_inflected and long[-1].isalpha() and short.isalpha())

@@ -11,7 +11,9 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from ccgtool.loops import ENTRY, e_step, m_step, pieces, spreading, tallies
+from ccgtool.loops import ENTRY, e_step, m_step, pieces, products, spreading, tallies
+
+_MODULES = e_step, m_step, pieces, products, spreading, tallies
 
 
 @cache
@@ -28,7 +30,7 @@ def compile_loop(
     name: str, signature: tuple[Hashable, ...], machine: llvm.TargetMachine
 ) -> llvm.ModuleRef:
     """A module whose one function, ENTRY, takes the address of the loop's packed arguments."""
-    loop = (vars(pieces) | vars(tallies) | vars(spreading) | vars(e_step) | vars(m_step))[name]
+    loop = next(vars(each)[name] for each in _MODULES if name in vars(each))
     arguments = types.BaseTuple.from_types([_numba_type(part) for part in signature])
 
     @intrinsic

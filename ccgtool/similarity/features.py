@@ -218,14 +218,3 @@ def _intersections(left: np.ndarray, right: np.ndarray) -> np.ndarray:
         for index, row in enumerate(left):
             result[index, start : start + step] = np.minimum(run, row, out=least) @ ones
     return result
-
-
-def main_directions(
-    matrix: np.ndarray, rank: int, random: np.random.Generator, passes: int = 2
-) -> np.ndarray:
-    """(columns, rank): an orthonormal basis near the leading right singular vectors."""
-    basis = random.standard_normal((len(matrix), min(rank, *matrix.shape)), np.float32)
-    basis = matrix.T @ basis
-    for _ in range(passes):
-        basis = np.linalg.qr(matrix.T @ (matrix @ basis))[0]
-    return basis

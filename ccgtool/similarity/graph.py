@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ccgtool.machine import in_parallel
-from ccgtool.similarity.features import BLOCK, Matrix, main_directions, products
+from ccgtool.similarity.algebra import main_directions
+from ccgtool.similarity.features import BLOCK, Matrix, products
 from ccgtool.similarity.ranking import Best
 
 NEIGHBOURS = 10
@@ -57,7 +58,7 @@ def _halves(rows: np.ndarray, layout: np.ndarray, random: np.random.Generator) -
     if len(rows) <= _GROUP:
         return [rows]
     centred = layout[rows] - layout[rows].mean(axis=0)
-    along = centred @ main_directions(centred, 1, random, passes=1)[:, 0]
+    along = centred @ main_directions(centred, 1, random)[0].sum(axis=1)
     halves = np.array_split(rows[np.argsort(along, kind="stable")], 2)
     return [part for half in halves for part in _halves(half, layout, random)]
 

@@ -99,7 +99,8 @@ def _trial(corpus: Shards[Corpus], settings: FitSettings, use_labels: bool, toru
     holdout = 0 if use_labels else HOLDOUT
     with watching(None):
         model = fit_model(
-            corpus, replace(settings, grid=torus.grid, window=torus.window, holdout=holdout)
+            corpus,
+            replace(settings, grid=torus.grid, window=torus.window, holdout=holdout, topics=False),
         )
         return Trial(
             torus, (_accuracy if use_labels else _perplexity)(corpus, model, settings.seed)

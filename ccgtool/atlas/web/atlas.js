@@ -1,7 +1,7 @@
 // The model and its topics: all that the first picture needs. atlas/contents.py gathers them.
 import { readBlock, readRows } from "./blocks.js";
 
-/** @typedef {{words: string[], share: number, x: number, y: number, colour: string}} Topic */
+/** @typedef {{name: string, words: string[], share: number, x: number, y: number, colour: string}} Topic */
 /** @typedef {{name: string, kind: string, groups: string[], sizes: number[],
  *   colours: string[]}} Column */
 /**
@@ -33,7 +33,7 @@ export const pi = await piRead;
 export const [units, idf, density, centre] = await Promise.all(
   ["units", "idf", "density", "centre"].map(readBlock),
 );
-/** @type {Uint16Array} */
+/** @type {Int16Array} */
 export const topicOfCell = await readBlock("topic-of-cell");
 
 /** π by cell instead of by word. */
@@ -70,5 +70,5 @@ export function wordWeights(emphasis) {
 
 /** @param {number} topic */
 export function topicName(topic) {
-  return about.topics[topic].words.slice(0, 3).join(", ") || `Topic ${topic + 1}`;
+  return about.topics[topic].name;
 }

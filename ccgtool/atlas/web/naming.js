@@ -2,11 +2,18 @@
 import { ranked } from "./arrays.js";
 import { about } from "./atlas.js";
 
-/** @param {string} a @param {string} b */
+/** @param {string} a @param {string} b @returns {boolean} */
 function repeats(a, b) {
-  const [short, long] = (a.length <= b.length ? [a, b] : [b, a]).map((it) => it.toLowerCase());
-  const isInflected = short.length > 2 && long.startsWith(short) && long.length - short.length < 3;
-  return (isInflected && !/\d$/.test(long)) || long.split(" ").includes(short);
+  const [short, long] = (a.length <= b.length ? [a, b] : [b, a]).map((word) =>
+    word.toLowerCase().replaceAll("-", " "),
+  );
+  if (short >= "\u3040" && long.includes(short)) return true;
+  const inLong = (/** @type {string} */ part) => long.split(" ").some((it) => repeats(part, it));
+  if (short.includes(" ") || long.includes(" ")) return short.split(" ").every(inLong);
+  const stem = short.length > 5 ? short.slice(0, -1) : short;
+  const isInflected =
+    long.startsWith(stem) && long.length - short.length <= Math.min(short.length >> 1, 3);
+  return short === long || (isInflected && /\p{L}$/u.test(long) && /^\p{L}+$/u.test(short));
 }
 
 /** @param {ArrayLike<number>} scores @param {string[]} given Words to leave out. */

@@ -23,6 +23,7 @@ def map(
         bool, flag("--no-text", "Leave the documents out; keep the words and shading.")
     ] = False,
     count: Annotated[int | None, option("N", "How many topics, as in 'ccg topics'.")] = None,
+    names: options.NamesSheet = None,
     search: Annotated[str | None, option("WORDS", "Light the islands of a keyword.")] = None,
     document: Annotated[
         list[str] | None, option("ID", "Draw a document's windows. A figure can take several.")
@@ -36,7 +37,7 @@ def map(
     Example: ccg map model.npz corpus.npz --color year -o map.html
     """
     output = output or require_new("map.html")
-    check_report_destination(output, [model, corpus], (".html", ".htm", ".svg"))
+    check_report_destination(output, [model, corpus, names], (".html", ".htm", ".svg"))
     is_figure = output.lower().endswith(".svg")
     if is_figure and columns:
         raise UsageError("A figure holds no columns. Use --color, or write an .html page.")

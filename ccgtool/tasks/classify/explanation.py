@@ -10,15 +10,19 @@ import numpy as np
 from ccgtool.data.documents import Selection
 from ccgtool.data.embedding import Embedding
 from ccgtool.data.matching import Comparable, corpus_in
+from ccgtool.data.model import Model
 from ccgtool.data.rows import Rows
 from ccgtool.data.sheets import Sheet, Tabular
 from ccgtool.data.vocabulary import Vocabulary, telling_words
 from ccgtool.errors import CcgError, UsageError
-from ccgtool.inputs import ModelLike, model_of
+from ccgtool.inputs import ModelLike, corpus_of, model_of
 from ccgtool.similarity.features import Measure, Space
 from ccgtool.tasks.classify.classes import NO_CLASS
 from ccgtool.tasks.classify.problem import Problem
-from ccgtool.tasks.topics.regions import Regions, find_regions
+from ccgtool.tasks.topics.bundling import with_bundles
+from ccgtool.tasks.topics.editing import Names
+from ccgtool.tasks.topics.outline import Outline
+from ccgtool.tasks.topics.regions import Regions
 
 _WORDS_A_DOCUMENT, _REGIONS = 5, 2
 _TFIDF = Measure()
@@ -85,8 +89,8 @@ class Explainer(Tabular):
                     "Give the model that made the embedding."
                 )
             theta = embedding.theta_of(0)
-            regions = find_regions(model, theta)
-            region_use = Contrast.of(members.T @ regions.usage(theta))
+            regions = _regions(model, problem)
+            region_use = Contrast.of(members.T @ regions.usage(theta)) if regions else None
         if (corpus := corpus_in(inputs)) is not None:
             vocabulary, space = corpus.vocabulary, Space.around([corpus], _TFIDF)
             totals = (space.features(corpus).T @ members).T
@@ -143,12 +147,21 @@ class Explainer(Tabular):
 
     def _named(self, evidence: np.ndarray) -> list[str]:
         assert self.regions is not None
-        return [", ".join(self.regions.words[region][:3]) for region in _top(evidence, _REGIONS)]
+        return [self.regions.names[region] for region in _top(evidence, _REGIONS)]
 
 
 def _top(evidence: np.ndarray, count: int) -> np.ndarray:
     best = np.argsort(-evidence, kind="stable")[:count]
     return best[evidence[best] > 0]
+
+
+def _regions(model: Model, problem: Problem) -> Regions | None:
+    """The model's topics. One of format version 1 needs a corpus to have any."""
+    if model.bundles is None and problem.corpus is not None:
+        model = with_bundles(model, corpus_of(problem.corpus, model))
+    return (
+        None if model.bundles is None else Regions(Outline(model, None, (), Names()), np.zeros(0))
+    )
 
 
 def _joined(words: list[str], regions: list[str]) -> tuple[str, str]:

@@ -15,7 +15,8 @@ import numpy as np
 
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.embedding import Embedding
-from ccgtool.similarity.features import Matrix, main_directions, unit_rows
+from ccgtool.similarity.algebra import main_directions
+from ccgtool.similarity.features import Matrix, unit_rows
 from ccgtool.similarity.graph import neighbour_graph, smoothed
 from ccgtool.tasks.classify.calibration import Calibration
 from ccgtool.tasks.classify.classes import enough_held_out
@@ -53,7 +54,7 @@ class Collection:
         words = [matrix for matrix in inputs if not isinstance(matrix, np.ndarray)]
         layout = np.hstack(grids) / len(grids) ** 0.5
         if min(layout.shape) > _SMOOTH_RANK:
-            layout = layout @ main_directions(layout, _SMOOTH_RANK, random)
+            layout = layout @ main_directions(layout, _SMOOTH_RANK, random)[0]
         weights = [_GRID_IN_GRAPH] + [1 / len(words) for _ in words]
         graph = neighbour_graph([layout, *words], weights, layout, random)
         return cls(rows, unit_rows(smoothed(graph, layout, 0.8, 10)), grids, words, graph)

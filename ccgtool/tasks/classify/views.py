@@ -14,6 +14,7 @@ from ccgtool.data.matching import Comparable, match_documents
 from ccgtool.data.rows import Rows
 from ccgtool.errors import CcgError
 from ccgtool.machine import in_parallel, require_memory
+from ccgtool.similarity.algebra import main_directions
 from ccgtool.similarity.features import (
     Matrix,
     Measure,
@@ -21,7 +22,6 @@ from ccgtool.similarity.features import (
     blocks,
     comparable,
     half_window,
-    main_directions,
     raw_features,
     unit_rows,
 )
@@ -70,7 +70,7 @@ class View:
         mean = sample.mean(axis=0)
         is_long = min(sample.shape) > rank
         return Encoder(
-            space, mean, main_directions(sample - mean, rank, random) if is_long else None
+            space, mean, main_directions(sample - mean, rank, random)[0] if is_long else None
         )
 
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from ccgtool.cluster import connect
 from ccgtool.data.corpus import Corpus, inverse_document_frequency
+from ccgtool.data.documents import pick
 from ccgtool.data.embedding import Embedding
 from ccgtool.data.files import Shards, as_shards
 from ccgtool.data.matching import same_rows
@@ -25,9 +26,13 @@ from ccgtool.grid.train import Fitted, Training
 from ccgtool.inputs import CorpusLike, ModelLike, continuing, corpus_of, listed, model_of, whole_of
 from ccgtool.keywords import Size, public, size
 from ccgtool.machine import Runner, require_memory
-from ccgtool.reporting import counted, note, progress
+from ccgtool.reporting import counted, examples, note, progress
 from ccgtool.tasks.fit.settings import FitSettings
 from ccgtool.tasks.fit.training_set import TrainingSet
+from ccgtool.tasks.topics.assignment import Assignment
+from ccgtool.tasks.topics.bundling import bundles_of
+from ccgtool.tasks.topics.editing import Names
+from ccgtool.tasks.topics.outline import Outline
 
 LEAST_SHARED = 0.1  # With less of its text in shared words, a corpus needs the others to be fitted.
 
@@ -84,9 +89,23 @@ def fit(
         f"{counted(model.n_documents, 'document')} and {counted(model.vocabulary.size, 'word')}, "
         f"with {model.weighting} counts and smoothing {model.grids[0].background.min():.2g}."
     )
+    if earlier is not None and model.bundles is not None:
+        _note_misfits(model, shards)
     if holdout:
         held_out(model, shards, seed).note()
     return model
+
+
+def _note_misfits(model: Model, shards: Shards[Corpus]) -> None:
+    """A continued model keeps its topics, so new subjects show only as documents that fit none."""
+    matched = corpus_of(shards, model)
+    misfits = np.flatnonzero(Assignment.of(Outline(model, None, (), Names()), matched).leaves < 0)
+    if len(misfits):
+        ids = examples(pick(matched.documents().ids, misfits))
+        note(
+            f"The topics are kept. {counted(len(misfits), 'document')} here fit none of them: "
+            f"{ids}."
+        )
 
 
 def _stacked(corpora: list[CorpusLike]) -> Shards[Corpus]:
@@ -108,6 +127,7 @@ def fit_model(
     if init is not None:
         settings = settings.on_grids_of(init.torus, init.kind, len(init.grids))
         settings = settings if settings.exact else settings.inheriting(weighting=init.weighting)
+        settings = replace(settings, topics=False)
     settings = settings.with_defaults()
     # A cluster takes whole grids if there are several, and otherwise the shards of the one.
     sends_grids = runner is not map and settings.ensemble != 1
@@ -225,7 +245,11 @@ def _model(
     )
     shared = documents.is_shared.copy()
     shared[: init.vocabulary.size if init else 0] = True
-    return _without_private_words(model, shared, documents.mass)
+    model = _without_private_words(model, shared, documents.mass)
+    if not settings.topics:
+        return replace(model, bundles=init.bundles if init else None)
+    random = np.random.default_rng([settings.seed, 0])
+    return replace(model, bundles=bundles_of(model, Corpus.stack(documents.topic_sample), random))
 
 
 def _without_private_words(model: Model, shared: np.ndarray, mass: np.ndarray) -> Model:

@@ -24,6 +24,7 @@ class FitSettings:
     alpha: float | str | None = None  # At least 1, or "learn". None is 1 unless continuing.
     holdout: float = 0.0
     seed: int = 0
+    topics: bool = True  # Whether to make them, which a trial of sizes has no use for.
 
     def __post_init__(self) -> None:
         if self.kind == "cg" and self.alpha not in (None, 1):

@@ -21,6 +21,7 @@ from ccgtool.grid.batches import chunks, row_hashes, tally, wanted_rows
 from ccgtool.loops.compiled import run_loop
 from ccgtool.machine import Runner, in_parallel
 from ccgtool.tasks.fit.settings import FitSettings
+from ccgtool.tasks.topics.bundling import sample_of
 
 SAMPLE_ENTRIES = 4_000_000
 MOST_REPEATS = 50  # In one document, a word counts at most this often towards its share of π.
@@ -101,6 +102,8 @@ class TrainingSet:
     ) -> None:
         """An `earlier` model's words keep their columns, and its documents do not count again."""
         self._runner = runner
+        self._topic_random = np.random.default_rng(settings.seed) if settings.topics else None
+        self.topic_sample: list[Corpus] = []
         rng = np.random.default_rng(settings.seed)
         surveys, own_sizes = self._survey(shards, earlier.vocabulary if earlier else None)
         survey = _Survey(*map(np.concatenate, zip(*surveys, strict=True)))
@@ -165,6 +168,8 @@ class TrainingSet:
             sizes.append(counts.width if counts is corpus.counts else None)
             self.vocabulary = vocabulary
             owners = self._note_sharing(counts, corpus, of_texts, owners)
+            if self._topic_random is not None:
+                self.topic_sample.append(sample_of(corpus, len(shards), self._topic_random))
         return surveys, sizes
 
     def _note_sharing(

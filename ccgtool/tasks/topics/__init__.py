@@ -1,30 +1,36 @@
-"""What is in a corpus: the grid's regions as topics, and each document's place among them."""
+"""What is in a corpus: the model's topics, and each document's place among them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from ccgtool.data.archive import pack_json
-from ccgtool.data.corpus import Corpus, Coverage
+from ccgtool.data.corpus import Corpus
+from ccgtool.data.destination import ending_of
 from ccgtool.data.files import Shards
 from ccgtool.data.groups import Groups, group
-from ccgtool.data.model import Model
-from ccgtool.data.rows import Rows
+from ccgtool.data.ownership import ROW_ENDINGS
 from ccgtool.data.sheets import Sheet, Tabular, with_own_columns
 from ccgtool.data.snippets import Example, examples_of
-from ccgtool.grid.placing import main_windows, theta_of
+from ccgtool.data.streams import Source
+from ccgtool.errors import CcgError
 from ccgtool.inputs import CorpusLike, ModelLike, corpus_of, model_of
-from ccgtool.keywords import public, whole
+from ccgtool.keywords import public, several, whole
 from ccgtool.reporting import counted, note
-from ccgtool.tasks.topics.regions import Regions, find_regions
-
-_BLOCK_ENTRIES = 2_000_000
+from ccgtool.similarity.algebra import Sparse
+from ccgtool.tasks.topics.assignment import Assignment
+from ccgtool.tasks.topics.bundling import with_bundles
+from ccgtool.tasks.topics.editing import NAMES_COLUMNS, Names, topic_id
+from ccgtool.tasks.topics.outline import Outline
+from ccgtool.tasks.topics.regions import Regions
 
 
 class Topic(NamedTuple):
-    topic: int  # From 1.
+    topic: int | str  # From 1. A part is a string, such as "7.1".
     name: str
     words: list[str]
     share: float
@@ -39,62 +45,62 @@ class Topics(Tabular):
 
     corpus: Shards[Corpus]
     regions: Regions
-    windows: Rows  # (documents, positions), from `main_windows`
-    leading: np.ndarray  # (documents, 2): the main topic and the runner-up; -1 is none
-    leading_shares: np.ndarray  # (documents, 2): how much of the document each has
-    lengths: np.ndarray  # (documents,): the number of different words
+    assigned: Assignment
     top: int
     groups: Groups | None = None
-    group_shares: np.ndarray | None = None  # (groups, topics): each row sums to 1, or is empty
 
     def __repr__(self) -> str:
         return f"<Topics: {'; '.join(self.regions.names)}>"
 
     @property
     def main(self) -> np.ndarray:
-        return self.leading[:, 0]
+        """Each document's topic, as an index from 0; -1 is none."""
+        return self.assigned.leading[:, 0]
+
+    @property
+    def numbers(self) -> list[int | str]:
+        return [int(id) if id.isdecimal() else id for id in self.regions.outline.ids]
 
     @property
     def sizes(self) -> np.ndarray:
         """How many documents have each topic as their main one."""
         return np.bincount(self.main[self.main >= 0], minlength=len(self.regions))
 
-    def examples(self, topic: int, count: int) -> np.ndarray:
-        """The rows most given to a topic. Very short ones are pure by chance, and count less."""
-        rows = np.flatnonzero(self.main == topic)
-        if not len(rows):
-            return rows
-        weight = np.minimum(self.lengths[rows] / np.median(self.lengths[rows]), 1)
-        scores = self.leading_shares[rows, 0] * weight
-        # Equal scores mean copies of one document, and one of those will do.
-        return rows[np.unique(-scores, return_index=True)[1][:count]]
-
     def __iter__(self) -> Iterator[Topic]:
         regions = self.regions
-        rows = [self.examples(topic, self.top) for topic in range(len(regions))]
-        shown = examples_of(self.corpus, rows, [words[:3] for words in regions.words])
-        for topic, name in enumerate(regions.names):
-            by = None
-            if self.groups and self.group_shares is not None:
-                by = dict(zip(self.groups.names, self.group_shares[:, topic].tolist(), strict=True))
+        shown = self._examples(self.main, len(regions), self.top)
+        if self.groups:
+            by_group = (
+                Sparse.of_members(self.groups.of_document, len(self.groups.names))
+                @ self.assigned.shares.dense()
+            )
+            by_group /= by_group.sum(axis=1, keepdims=True).clip(min=1e-30)
+        for topic, (number, size) in enumerate(zip(self.numbers, self.sizes.tolist(), strict=True)):
+            by = (
+                dict(zip(self.groups.names, by_group[:, topic].tolist(), strict=True))
+                if self.groups
+                else None
+            )
             share = float(regions.shares[topic])
             yield Topic(
-                topic + 1,
-                name,
-                regions.words[topic],
-                share,
-                int(self.sizes[topic]),
-                shown[topic],
-                by,
+                number, regions.names[topic], regions.words[topic], share, size, shown[topic], by
             )
 
+    def _examples(self, topics: np.ndarray, n_topics: int, count: int) -> list[list[Example]]:
+        rows = [self.assigned.most_typical(topics == topic, count) for topic in range(n_topics)]
+        return examples_of(self.corpus, rows, [()] * n_topics)
+
     def sheet(self) -> Sheet:
-        names = self.regions.names
+        numbers, names = self.numbers, self.regions.names
 
         def cells(topic: int, share: float) -> list[Any]:
-            return [topic + 1, names[topic], round(share, 4)] if topic >= 0 else [None, "", None]
+            return (
+                [numbers[topic], names[topic], round(share, 4)] if topic >= 0 else [None, "", None]
+            )
 
-        pairs = zip(self.leading.tolist(), self.leading_shares.tolist(), strict=True)
+        pairs = zip(
+            self.assigned.leading.tolist(), self.assigned.leading_shares.tolist(), strict=True
+        )
         rows = (
             [*cells(topics[0], shares[0]), *cells(topics[1], shares[1])] for topics, shares in pairs
         )
@@ -103,82 +109,86 @@ class Topics(Tabular):
         ]
         return with_own_columns(self.corpus, Sheet(columns, rows))
 
+    def names_sheet(self) -> Sheet:
+        """A row for each topic or part, ready to edit and to give back as `names`."""
+        outline = self.regions.outline
+        leaves = self.assigned.leaves
+        sizes = np.bincount(leaves + 1, minlength=len(outline.leaves) + 1)[1:].tolist()
+        shown = self._examples(leaves, len(sizes), 1)
+        rows = [
+            [
+                id,
+                outline.leaf_names[leaf] if (given := outline.given_names[leaf]) is None else given,
+                sizes[leaf],
+                ", ".join(outline.leaf_words[leaf]),
+                "".join(example.snippet for example in shown[leaf]),
+                outline.made_for,
+            ]
+            for leaf, id in enumerate(outline.leaves)
+        ]
+        return Sheet(NAMES_COLUMNS, rows)
+
     def arrays(self) -> dict[str, Any]:
-        """Topics are numbered from 1, as in the table; 0 is none."""
+        """Topics are counted from 1 in the order of `numbers`; 0 is none."""
+        leading, shares = self.assigned.leading + 1, self.assigned.leading_shares
         return {
             "topic_of_cell": self.regions.of_cell.reshape(self.regions.torus.grid) + 1,
             "shares": self.regions.shares,
+            "numbers": pack_json(self.numbers),
+            "names": pack_json(self.regions.names),
             "words": pack_json(self.regions.words),
             "ids": pack_json(self.corpus.documents().ids),
-            "topic": self.leading[:, 0] + 1,
-            "topic_share": self.leading_shares[:, 0],
-            "runner_up": self.leading[:, 1] + 1,
-            "runner_up_share": self.leading_shares[:, 1],
+            "topic": leading[:, 0],
+            "topic_share": shares[:, 0],
+            "runner_up": leading[:, 1],
+            "runner_up_share": shares[:, 1],
         }
 
 
-@public(top=whole(0))
+@public(top=whole(0), split=several(lambda id: str(id)))
 def find_topics(
     model: ModelLike,
     corpus: CorpusLike,
     count: int | None = None,
     by: str | None = None,
     *,
+    names: Source | Mapping[Any, str] | None = None,
+    split: int | str | Sequence[int | str] = (),
+    write_names: Source | None = None,
     top: int = 2,
 ) -> Topics:
-    """Cut the first grid into `count` topics, and compare them across the column `by`."""
+    """The model's `count` topics in a corpus, compared across the column `by`.
+
+    `names` is a sheet, or a dict from topics to names.
+    """
+    if write_names is not None:
+        ending_of(write_names, ROW_ENDINGS)
     model = model_of(model)
     shards = corpus_of(corpus, model)
-    cells: list[str] = []
-    parts = []
-    lengths = []
-    coverage = Coverage()
-    for shard in shards:
-        cells += shard.column(by) if by is not None else []
-        parts.append(main_windows(model, shard))
-        lengths.append(shard.counts.lengths)
-        coverage += Coverage.of(shard)
-    coverage.require_known_words(shards.name, model.name)
-    windows = Rows.stack(parts)
-    theta = theta_of(windows)
-    regions = find_regions(model, theta, count)
-    note(f"{counted(len(regions), 'topic')} in {counted(len(theta), 'document')}.")
-    coverage.note()
-    groups = group(cells, by) if by is not None else None
-    group_shares = regions.totals(group_densities(theta, groups, model)) if groups else None
-    leading, shares = _leading(regions, theta)
-    return Topics(
-        shards,
-        regions,
-        windows,
-        leading,
-        shares,
-        np.concatenate(lengths),
-        top,
-        groups,
-        group_shares,
+    cells = None if by is None else [cell for shard in shards for cell in shard.column(by)]
+    parts = [topic_id(str(id), "`--split`") for id in cast(list[str], split)]
+    outline = Outline(with_bundles(model, shards), count, parts, Names.of(names))
+    assigned = Assignment.of(outline, shards)
+    note(f"{counted(len(outline), 'topic')} in {counted(len(assigned.leaves), 'document')}.")
+    assigned.note()
+    totals = assigned.shares.column_sums()
+    regions = Regions(outline, totals / (totals.sum() or 1))
+    topics = Topics(
+        shards, regions, assigned, top, None if cells is None else group(cells, str(by))
     )
+    if write_names is not None:
+        _write_names(topics.names_sheet(), write_names, names)
+        note(f"Edit the names in {write_names}, and give it back with `--names`.")
+    return topics
 
 
-def group_densities(theta: Rows, groups: Groups, model: Model) -> np.ndarray:
-    """(groups, cells): the mean cell usage Λ of each group's placed documents."""
-    size, n_groups = theta.width, len(groups.names)
-    bins = np.repeat(groups.of_document.astype(np.int64) * size, theta.lengths) + theta.indices
-    sums = np.bincount(bins, theta.data, n_groups * size).reshape(n_groups, size)
-    return model.torus.spread(sums / np.maximum(sums.sum(axis=1, keepdims=True), 1e-30))
-
-
-def _leading(regions: Regions, theta: Rows) -> tuple[np.ndarray, np.ndarray]:
-    leading = np.full((len(theta), 2), -1, np.int32)
-    shares = np.zeros((len(theta), 2), np.float32)
-    block = max(1, _BLOCK_ENTRIES // len(regions))
-    for start in range(0, len(theta), block):
-        rows = slice(start, start + block)
-        usage = regions.usage(theta.take(rows))
-        each = np.arange(len(usage))
-        for rank in range(2):
-            best = usage.argmax(axis=1)
-            shares[rows, rank] = usage[each, best].clip(0, 1)
-            leading[rows, rank] = np.where(usage[each, best] > 0, best, -1)
-            usage[each, best] = 0
-    return leading, shares
+def _write_names(sheet: Sheet, path: Source, read: Any) -> None:
+    """An earlier sheet is replaced only if the new one carries its names."""
+    was_read = isinstance(read, str | PathLike) and Path(path).resolve() == Path(read).resolve()
+    names = Names.of({row[0]: row[1] for row in sheet.rows}).of_topic
+    if Path(path).is_file() and not was_read and Names.of(path).of_topic != names:
+        raise CcgError(
+            f"{path} holds other names, which may be your edits. "
+            "Give it as `--names` too, or name a new file with `--write-names`."
+        )
+    sheet.save(path)

@@ -47,7 +47,7 @@ def report(found: Search, as_json: bool) -> None:
         return show(Sheet(columns, rows))
     _draw_islands(found)
     show(Sheet(columns[:-1], [row[:-1] for row in rows]), share=".0%")
-    show_examples("island", [island.examples for island in found])
+    show_examples("island", {number: island.examples for number, island in numbered})
 
 
 def _draw_islands(found: Search) -> None:

@@ -10,16 +10,24 @@ def topics(
     model: options.ModelFile,
     corpus: options.CorpusOrTable,
     count: Annotated[
-        int | None, option("N", "How many topics; by default it suits the grid.")
+        int | None, option("N", "How many topics; by default it suits the corpus.")
     ] = None,
     by: Annotated[
         str | None, option("COL", "Compare a column's categories, ranges or periods.")
+    ] = None,
+    names: options.NamesSheet = None,
+    write_names: Annotated[
+        str | None, option("FILE", "Write a new table for --names, ready to edit.")
+    ] = None,
+    split: Annotated[
+        list[str] | None,
+        option("TOPIC", "List a topic's two parts, such as 7.1 and 7.2. Repeatable."),
     ] = None,
     top: Annotated[int, option("K", "Example documents for each topic.")] = 2,
     as_json: options.Json = False,
     output: options.ReportOutput = None,
 ) -> None:
-    """List what is in a corpus: the grid's regions, named by their words.
+    """List what is in a corpus: the model's topics, named by their words.
 
     A topic's share is its part of the average document. With -o, your rows come back with
     each one's main topic, its share of that row, and the runner-up.
@@ -28,7 +36,7 @@ def topics(
     """
     from ccgtool.cli.commands.topics.report import report
 
-    check_report_destination(output, [model, corpus])
+    check_report_destination(output, [model, corpus, names])
     found = ccgtool.topics(**passed_to(ccgtool.topics, locals()))
     save_result(found, output)
     report(found, by, as_json)

@@ -14,7 +14,11 @@ def report(found: Topics, by: str | None, as_json: bool) -> None:
     groups = found.groups
     sizes = dict(zip(groups.names, groups.sizes.tolist(), strict=True)) if groups else {}
     if as_json:
-        document = {"topics": list(map(_as_json, topics)), "unplaced": int((found.main < 0).sum())}
+        document = {
+            "topics": list(map(_as_json, topics)),
+            "unplaced": found.assigned.coverage.unplaced,
+            "no_topic": int((found.main < 0).sum()),
+        }
         return print_json(document | ({"groups": sizes} if groups else {}))
     columns = ["topic", "share", "documents", "words"]
     rows = [[each.topic, each.share, each.n_documents, ", ".join(each.words)] for each in topics]
@@ -26,8 +30,18 @@ def report(found: Topics, by: str | None, as_json: bool) -> None:
                 *(each.by or {}).values(),
             ]
         return show(Sheet([*columns, "name", "examples", *sizes], rows))
-    show(Sheet(columns, rows), share=".1%")
-    show_examples("topic", [each.examples for each in topics])
+    rows = [
+        [
+            each.topic,
+            each.share,
+            each.n_documents,
+            each.name,
+            ", ".join(word for word in each.words if word not in each.name.split(", ")),
+        ]
+        for each in topics
+    ]
+    show(Sheet([*columns[:3], "name", "more words"], rows), share=".1%")
+    show_examples("topic", {each.topic: each.examples for each in topics})
     if groups:
         _show_comparison(topics, sizes, str(by))
 
