@@ -18,6 +18,8 @@ SPLIT_TEXTS = [
     ("東京のラーメン", "東 東京 京 京の ラーメン"),
     ("กินข้าว", "กิน นข้ ข้า าว"),
     ("we'll I'll she'd won't wont Im its it's", "we'll i'll she'd won't won't i'm its it"),
+    ("won`t won\\'t `quoted` col·lecció", "won't won't quoted col·lecció"),
+    ("if a <b then n = 3 or c> d", "if a b then n 3 or c d"),
     ("Anna's O'Brien 'quoted' dogs'", "anna o'brien quoted dogs"),
     (
         "l’homme qu'il aujourd'hui dell'arte сім'я",
@@ -57,6 +59,8 @@ TEXT_PARTS = [
         "--",
         "..",
         "dont",
+        "`t",
+        "\\",
         "Uk",
         "ab",
         "Net",

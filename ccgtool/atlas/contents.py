@@ -41,7 +41,11 @@ PAGE_RULES = ISLAND_RULES | {
     "suggestions": SUGGESTIONS,
     "least_likeness": LEAST_LIKENESS,
 }
-PAGE_WORDS = {name: rule for name, rule in vars(patterns).items() if name[0].isupper()} | {
+PAGE_WORDS = {
+    name: rule
+    for name, rule in vars(patterns).items()
+    if name[0].isupper() and name != "QUICK_TOKEN"
+} | {
     "ACRONYMS": ACRONYMS,
     "SAME_WORDS": SAME_WORDS,
 }

@@ -22,7 +22,7 @@ from ccgtool.counting.words import (
     SAME_WORDS,
     are_minor,
     fold_each,
-    without_entities,
+    unescaped,
     words_and_gaps,
 )
 from ccgtool.loops import CAPITALISED, END, LOWER, ODD, OTHER_CASE, PAUSE, SPACE, STOP, UPPER
@@ -124,7 +124,7 @@ def _folded(plain: Words, turkish: bool) -> Words:
 
 def _cut(texts: Sequence[str]) -> tuple[np.ndarray, Words, np.ndarray, np.ndarray]:
     """The gaps and the pieces' numbers in order; the pieces, their cases, and their uses."""
-    encoded = [without_entities(text).encode(errors="replace") for text in texts]
+    encoded = [unescaped(text).encode(errors="replace") for text in texts]
     content = np.frombuffer(b"\xff".join([*encoded, _MARGIN]), np.uint8)
     size = len(content) - len(_MARGIN)
     n_slots = min(1 << (size // 64 + 64).bit_length(), _MOST_SLOTS)

@@ -18,6 +18,7 @@ _FURTHER_LANGUAGE = [(0.015, 15), (0.08, 6)]
 # Quotations carry all of a list's words abroad. One that is there this much more often is at home.
 _BEYOND_QUOTATION = 4
 _TYPICAL_WORDS = 20
+_FEWEST_ABROAD, _LEAST_RATIO = 5, 0.05  # It also needs one of these.
 
 
 def detect_languages(common: Mapping[str, float], n_tokens: float, turkish: bool) -> list[str]:
@@ -27,7 +28,9 @@ def detect_languages(common: Mapping[str, float], n_tokens: float, turkish: bool
     while True:
         bars = _FURTHER_LANGUAGE if found else _FIRST_LANGUAGE
         matches = {code: of_language(code, turkish) & left.keys() for code in LANGUAGES}
-        tokens = {code: sum(map(left.__getitem__, words)) for code, words in matches.items()}
+        # A further language must not rest on one word, as Breton would on German's Mann.
+        counts = {code: sorted(map(left.__getitem__, words)) for code, words in matches.items()}
+        tokens = {code: sum(each[:-1] if found else each) for code, each in counts.items()}
         passed = [
             code
             for code, words in matches.items()
@@ -75,13 +78,14 @@ def false_friends(lists: StopLists, at_home: np.ndarray, abroad: np.ndarray) -> 
     """The listed words that mean something in another of the languages, as German's war does."""
     words, found = np.array(listed_words(lists), object), set()
     ratios = abroad / np.maximum(at_home, 1)
+    is_no_accident = (abroad >= _FEWEST_ABROAD) | (ratios >= _LEAST_RATIO)
     for code, own in lists.items():
         others = listed_words({each: lists[each] for each in lists if each != code})
         is_own = np.array([word in own for word in words])
         only_own = np.flatnonzero(is_own & ~np.isin(words, others) & (at_home + abroad > 0))
         commonest = only_own[np.argsort(-(at_home + abroad)[only_own], kind="stable")]
         typical = np.median(ratios[commonest[:_TYPICAL_WORDS]]) if len(commonest) else 0
-        found.update(words[is_own & (ratios > _BEYOND_QUOTATION * typical)])
+        found.update(words[is_own & is_no_accident & (ratios > _BEYOND_QUOTATION * typical)])
     return found
 
 

@@ -22,18 +22,18 @@ _TAGS = _any_case(
     "a b i p s u br em hr li ol td th tr ul h[1-6] big div img pre sub sup body code font head "
     "html span small table tbody thead title center strong blockquote"
 )
-_ATTRIBUTES = r"[ \t\r\n][^<>=\x00]*=[^<>\x00]*"
+_ATTRIBUTES = r"(?:[ \t\r\n]+[A-Za-z:\-]+){1,3}=[^<>\x00]*"
 _TAG = rf"<(?:{_TAGS}|\/?[A-Za-z][A-Za-z0-9:\-]*(?: ?\/|{_ATTRIBUTES})|[\/!][^<> \x00]+)>"
 _COMMENT = r"<![^<>\x00]*>"
 _PATH = rf'[[!-~{_INSIDE}]--[<>"]]*'
 _NAME = rf"[{_INSIDE}_\-]"
 _HOST = rf"{_NAME}{{1,63}}(?:\.{_NAME}{{1,63}}){{0,9}}"
-# Countries whose codes are also words or the endings of files count only after two dots.
-_ENDINGS = (
-    "int info biz uucp arpa bitnet ai ar au br ca ch cn co cz de dk eu fi fr gr hk hu ie il io jp "
-    "kr ly mx nl nz pt ro ru se sg tr tv tw ua uk za"
+# Any other two letters, such as it or py, end a host only after two dots or before a path.
+_OTHER_DOMAINS = (
+    "app dev int xyz info biz uucp arpa bitnet ai ar au br ca ch cn co cz de dk es eu fi fr gr hk "
+    "hu ie il io jp kr ly mx nl nz pl pt ro ru se sg tr tv tw ua uk za"
 ).replace(" ", "|")
-_DOMAINS = f"{_any_case('com org net edu gov mil')}|{_ENDINGS}|{_ENDINGS.upper()}"
+_DOMAINS = f"{_any_case('com org net edu gov mil')}|{_OTHER_DOMAINS}|{_OTHER_DOMAINS.upper()}"
 _FRAMEWORK = _any_case("asp ado vb")
 _ADDRESS = "|".join(
     [
@@ -56,12 +56,13 @@ _SUFFIX = (
 _ELIDED = _any_case(
     "c d j l m n s t qu jusqu lorsqu puisqu quelqu un all coll dall dell nell sull quell quest"
 )
-_ELISION = rf"{_ELIDED}'(?={_any_case('[aeiouyhàâéèêíîòóôúœ]'[1:-1].replace('', ' ').strip())})"
+_VOWELS = "aeiouyhàáâéèêíîòóôúœ"
+_ELISION = rf"{_ELIDED}'(?=[{_VOWELS}{_VOWELS.upper()}])"
 # A hyphen holds only a short part: e-mail, Wi-Fi, USB-C, top-up and COVID-19, but not stir-fry.
 _SHORT_HEAD = rf"(?<!{_INSIDE}-)[A-Za-z]{{1,2}}-(?={_START})"
 _SHORT_TAIL = rf"-(?:[0-9]+[A-Za-z]?|(?:[A-Za-z]|{_any_case('in on up fi')})(?!-{_START})){_ENDS}"
 _JOINER = (
-    rf"_+|(?<=[0-9])\.(?=[0-9])|(?!{_SUFFIX})'(?<={_INSIDE}')(?={_LETTER})"
+    rf"_+|(?<=[lL])·(?=[lL])|(?<=[0-9])\.(?=[0-9])|(?!{_SUFFIX})'(?<={_INSIDE}')(?={_LETTER})"
     r'|"(?<=\p{sc=Hebr}")(?=\p{sc=Hebr}(?!\p{sc=Hebr}{2}))'
 )
 _SPACED = (
@@ -80,10 +81,10 @@ _SIGNED = "|".join(
 
 # Korean particles. Most have one form after a vowel and another after a consonant, and those that
 # also end many short nouns need two syllables before them.
-_VOWEL = f"[{''.join(map(chr, range(ord('가'), ord('힣'), 28)))}]"
+_OPEN = f"[{''.join(map(chr, range(ord('가'), ord('힣'), 28)))}]"
 _PARTICLE = (
-    f"(?:(?<!{_VOWEL})(?:이|은|을|으로|이나|이랑|이라|입니다)|는|를|에서|에게|에|한테|까지|부터|처럼|보다"
-    f"|(?<![^{_HANGUL}]{_HANGUL}|^{_HANGUL})(?:(?<!{_VOWEL})과|(?<={_VOWEL})[가와랑]|[로의도만들]))"
+    f"(?:(?<!{_OPEN})(?:이|은|을|으로|이나|이랑|이라|입니다)|는|를|에서|에게|에|한테|까지|부터|처럼|보다"
+    f"|(?<![^{_HANGUL}]{_HANGUL}|^{_HANGUL})(?:(?<!{_OPEN})과|(?<={_OPEN})[가와랑]|[로의도만들]))"
 )
 _PARTICLES = f"{_PARTICLE}{{1,3}}(?!{_HANGUL})"
 _KOREAN = f"{_HANGUL}+?(?={_PARTICLE}(?:[는도의만은이을])?(?!{_HANGUL})|(?!{_HANGUL}))"
@@ -104,6 +105,7 @@ TIDYING = [
         "*",
     ),
 ]
+APOSTROPHE = r"(?:`|\\')(?<=[A-Za-z](?:`|\\'))(?=(?:[dmst]|ll|re|ve)(?![A-Za-z`]))"  # won`t
 ENTITY = "&(?:amp;)*(#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});"
 
 # Every character but a lone space or hyphen between words is in some match. The group holds a
@@ -132,6 +134,7 @@ MINOR = rf"[\p{{Nd}}._]+|[{_LETTER}--[B-HJ-NP-TV-XZ]]|{_LETTER}\.|{_LETTER}+'"
 
 # Applied in order to words in lower case.
 SIGNS = [("-", ""), (r"#(?=[^\n])", ""), (r"\.(?<=(?:^|[\n.])[^\n.0-9]\.)(?![a-z]{2})", "")]
+TURKISH = [("I", "ı"), ("'[^\n]+", "")]  # Before that; the second for any suffix of a name.
 # And then, if they are not ASCII, to their decomposed letters.
 MARKS = [
     (r"[\u0640\u200c\u200d\ufe0f\p{Emoji_Modifier}]", ""),

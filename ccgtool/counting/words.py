@@ -34,13 +34,15 @@ def compiled(pattern: str) -> Any:
     return regex.compile(pattern, regex.V1)
 
 
-def without_entities(text: str) -> str:
-    """With é for &eacute; and the like, also if it was escaped twice."""
+def unescaped(text: str) -> str:
+    """With é for &eacute;, also if it was escaped twice, and won't for won\\'t."""
 
     def character(entity: re.Match[str]) -> str:
         is_known = entity[1][0] == "#" or f"{entity[1]};" in html5
         return unescape(f"&{entity[1]};") if is_known else entity[0].replace("amp;", "")
 
+    if "`" in text or "\\" in text:
+        text = compiled(patterns.APOSTROPHE).sub("'", text, concurrent=False)
     return re.sub(patterns.ENTITY, character, text) if "&" in text else text
 
 
@@ -83,7 +85,7 @@ def _pairs(run: str) -> list[str]:
 
 def split_words(text: str) -> list[str]:
     """Every word of a text as it is spelled, with numbers and single letters."""
-    items = words_and_gaps(without_entities(text).replace("\0", "\t"))
+    items = words_and_gaps(unescaped(text).replace("\0", "\t"))
     return [item for item in items if item not in patterns.SENTENCE_ENDS]
 
 
@@ -92,7 +94,7 @@ def fold(text: str, turkish: bool = False) -> str:
 
     Turkish has two letters, I or ı and İ or i. Elsewhere all four are one, to suit either habit.
     """
-    text = text.replace("I", "ı") if turkish else text.replace("ı", "i")
+    text = _replaced(text, patterns.TURKISH) if turkish else text.replace("ı", "i")
     text = text.lower()
     if any(sign in text for sign in "-#."):
         text = _replaced(text, patterns.SIGNS)

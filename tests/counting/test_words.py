@@ -17,6 +17,7 @@ def test_words_are_right_in_any_script(text, words):
 
 
 def test_turkish_has_two_letters_for_i():
+    assert fold_each(["İZMİR'DE", "İzmir'imiz"], turkish=True) == ["izmir", "izmir"]
     assert fold_each(["SINIR", "sınır", "SİNİR"], turkish=True) == ["sınır", "sınır", "sinir"]
 
 

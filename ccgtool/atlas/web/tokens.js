@@ -16,10 +16,13 @@ const acronyms = new Map(Object.entries(RULES.ACRONYMS));
 
 /** @param {[string, string][]} rules @returns {[RegExp, string][]} */
 const compiledRules = (rules) => rules.map(([from, to]) => [new RegExp(from, "gv"), to]);
-const [TIDYING, SIGNS, MARKS] = [RULES.TIDYING, RULES.SIGNS, RULES.MARKS].map(compiledRules);
-const [ENTITY, TOKEN, CHARACTER, ENDINGS] = ["ENTITY", "TOKEN", "CHARACTER", "ENDINGS"].map(
-  (name) => new RegExp(RULES[name], "gv"),
+const [TIDYING, TURKISH, SIGNS, MARKS] = ["TIDYING", "TURKISH", "SIGNS", "MARKS"].map((name) =>
+  compiledRules(RULES[name]),
 );
+/** @param {string} name */
+const compiledRule = (name) => new RegExp(RULES[name], "gv");
+const [APOSTROPHE, ENTITY, TOKEN] = ["APOSTROPHE", "ENTITY", "TOKEN"].map(compiledRule);
+const [CHARACTER, ENDINGS] = ["CHARACTER", "ENDINGS"].map(compiledRule);
 const UNSPACED = new RegExp(`^${RULES.UNSPACED}`, "v");
 const MINOR = new RegExp(`^(?:${RULES.MINOR})$`, "v");
 
@@ -37,7 +40,7 @@ function character(_entity, name) {
 
 /** @param {string} word */
 function fold(word) {
-  const cased = spelling.isTurkish ? word.replaceAll("I", "ı") : word.replaceAll("ı", "i");
+  const cased = spelling.isTurkish ? replaced(word, TURKISH) : word.replaceAll("ı", "i");
   const lower = replaced(cased.toLowerCase(), SIGNS);
   if (!/\P{ASCII}/u.test(lower)) return lower;
   const letters = Array.from(
@@ -72,7 +75,8 @@ function rewritten(before, pattern, change) {
 /** The words of a text, as `split_words` gives them. @param {string} original */
 function tokensIn(original) {
   const whole = spelling.version === 1 ? original.replace(/[-_]/g, " ") : original;
-  const readable = rewritten({ text: whole, origin: (place) => place }, ENTITY, character);
+  const quoted = rewritten({ text: whole, origin: (place) => place }, APOSTROPHE, () => "'");
+  const readable = rewritten(quoted, ENTITY, character);
   const { text, origin } = rewritten(readable, /\p{ASCII}?\P{ASCII}\p{M}*[\u1160-\u11ff]*/gu, tidy);
   /** @type {Token[]} */
   const tokens = [];

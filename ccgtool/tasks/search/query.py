@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ccgtool.counting.tokenizer import Tokenizer
-from ccgtool.counting.words import fold, fold_apart, fold_each, split_words, tidy, without_entities
+from ccgtool.counting.words import fold, fold_apart, fold_each, split_words, tidy, unescaped
 from ccgtool.data.model import Model
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError
@@ -25,7 +25,7 @@ class Query:
     def fit_of(self, text: str) -> int:
         """2 if a text has the words as a phrase, 1 if it has the unknown ones anywhere, else 0."""
         needed = _folded_words(" ".join(self.unknown))
-        folded = fold(tidy(without_entities(text)))
+        folded = fold(tidy(unescaped(text)))
         if not all(word in folded for word in needed):  # Much quicker than splitting.
             return 0
         line = f" {' '.join(_folded_words(text))} "
