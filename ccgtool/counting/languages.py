@@ -10,10 +10,10 @@ from ccgtool.data.corpus import Corpus
 
 StopLists = Mapping[str, frozenset[str]]
 
-# In prose, a language's stop words make up a third to a half of the tokens. Another language's
-# list matches a few words by accident, and a list of keywords matches next to none. So a language
-# needs one of these shares of the tokens, with as many different words.
-_FIRST_LANGUAGE = [(0.08, 3)]
+# In prose, a language's stop words make up a third to a half of the tokens, and in headlines a
+# few percent. Another language's list matches a few words by accident, and a list of keywords
+# next to none. So a language needs one of these shares of the tokens, with as many different words.
+_FIRST_LANGUAGE = [(0.015, 15), (0.08, 3)]
 _FURTHER_LANGUAGE = [(0.015, 15), (0.08, 6)]
 # Quotations carry all of a list's words abroad. One that is there this much more often is at home.
 _BEYOND_QUOTATION = 4

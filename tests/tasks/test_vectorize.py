@@ -173,3 +173,14 @@ def test_real_german_loses_its_function_words(public_data, notes):
     corpus = vectorize(public_data / "captions-en-de.jsonl.gz", **reading)
     assert "Dropped German stop words" in notes.text
     assert "Frau" in corpus.vocabulary.words
+
+
+@pytest.mark.parametrize(
+    ("name", "language"),
+    [("headlines-zh", "Chinese"), ("ingredients-20-cuisines", "English"), ("news-all", "English")],
+)
+def test_real_corpora_have_their_one_language(public_data, notes, name, language):
+    corpus = vectorize(public_data / f"{name}.jsonl.gz")
+    assert f"Dropped {language} stop words" in notes.text
+    for piece in set(corpus.vocabulary.keys) & {"com", "edu", "http", "www"}:
+        assert corpus.counts.column_lengths()[corpus.vocabulary.index(piece)] < len(corpus) / 100

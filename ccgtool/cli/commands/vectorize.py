@@ -82,7 +82,7 @@ def vectorize(
     ] = False,
     min_df: Annotated[
         float | None,
-        option("N", "Drop words in fewer documents (below 1, a share); 1 to 5 by size.", _WORDS),
+        option("N", "Drop words in fewer documents (below 1, a share); 2 to 5 by size.", _WORDS),
     ] = None,
     max_df: Annotated[
         float | None,
