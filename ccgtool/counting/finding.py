@@ -1,8 +1,7 @@
 """The words of many texts at once.
 
 A compiled loop cuts the bytes into pieces, wherever no pattern could match across the cut, and
-numbers them. Only the distinct pieces become Python strings, and only those that are more than
-ASCII letters go through the patterns.
+numbers them. Only the distinct pieces that are more than ASCII letters go through the patterns.
 """
 
 from collections import defaultdict
@@ -37,6 +36,7 @@ _GAPS = np.full(256, PAUSE, np.uint8)
 _GAPS[list(b"\n.!?:")] = STOP
 _GAPS[255] = END
 _FIRST = END + 1  # Pieces and words are numbered after the gaps.
+_table = cache(WordTable)
 _MARGIN = bytes(4)  # The loop looks ahead.
 _MOST_SLOTS, _SPARE_SLOTS = 1 << 20, 8
 
@@ -85,14 +85,13 @@ def find_words(texts: Sequence[str], turkish: bool = False) -> Found:
     stream, pieces, cases, uses = _cut(texts)
     plain = pieces.take(cases != ODD)
     odd, items = _split(pieces.take(cases == ODD).strings, cases != ODD)
-    spellings, folded = (
-        plain + Words.of(odd),
-        _folded(plain, turkish) + Words.of(fold_each(odd, turkish)),
-    )
+    spellings = plain + Words.of(odd)
+    folded = _folded(plain, turkish) + Words.of(fold_each(odd, turkish))
     cases = np.append(cases[cases != ODD], cases_of(odd))
-    is_minor = np.append(np.zeros(len(plain), bool), np.array(are_minor(odd), bool))
+    is_minor = folded.codes == 0  # Nothing is left of a line of tatweels.
+    is_minor[len(plain) :] |= np.array(are_minor(odd), bool)
 
-    # IT is listed twice: as a name, and for where it is shouted as "it".
+    # IT is listed twice: for where it is shouted, as "it", and then as a name.
     acronyms = np.arange(len(spellings), dtype=np.int32)
     named, which = _table(tuple(ACRONYMS)).find(spellings)
     if len(named):
@@ -107,9 +106,6 @@ def find_words(texts: Sequence[str], turkish: bool = False) -> Found:
     run_loop("place_words", stream, len(stream), items, cases, acronyms, out, totals)
     word, text, gap, is_own_case = (array[: totals[0]] for array in vars(out).values())
     return Found(spellings, folded, is_minor, word, text, gap, is_own_case.view(bool))
-
-
-_table = cache(WordTable)
 
 
 def _folded(plain: Words, turkish: bool) -> Words:
@@ -128,8 +124,8 @@ def _cut(texts: Sequence[str]) -> tuple[np.ndarray, Words, np.ndarray, np.ndarra
     content = np.frombuffer(b"\xff".join([*encoded, _MARGIN]), np.uint8)
     size = len(content) - len(_MARGIN)
     n_slots = min(1 << (size // 64 + 64).bit_length(), _MOST_SLOTS)
-    # These allow for the worst, but memory that is never touched costs nothing.
-    most = size + _FIRST
+    # These allow for a new piece every two bytes, but memory that is never touched costs nothing.
+    most = size // 2 + _FIRST + 1
     table = _Table(
         np.zeros(n_slots + _SPARE_SLOTS, np.int32),
         n_slots - 1,

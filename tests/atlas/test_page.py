@@ -161,6 +161,7 @@ def test_the_page_reads_any_script_as_the_tokenizer_does(ccg, visit, tmp_path):
         "Straße ΟΔΟΣ café",
         "コーヒーを飲む",
         "ภาษาไทย",
+        "C/docker Wi-Fi C++ stir-fry 배송이 😡",
     ]
     (tmp_path / "lines.txt").write_text("\n".join(lines * 3), "utf-8")
     paths = tmp_path / "model.npz", tmp_path / "corpus.npz"

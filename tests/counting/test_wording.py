@@ -58,6 +58,10 @@ def test_links_are_no_words_and_emoji_are():
     assert totals("links.txt") == dict.fromkeys(plain, 1) | {"😡": 3}
 
 
+def test_a_line_of_tatweels_is_no_word():
+    assert totals(["ـــــ كتاب"]) == {"كتاب": 1}
+
+
 def test_hasty_contractions_act_as_their_proper_spellings():
     corpus = vectorize(["I'm sure I don't, didn't", "Im sure I dont, didnt"], stop_words="none")
     assert words_of(corpus, 0) == words_of(corpus, 1)

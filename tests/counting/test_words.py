@@ -37,7 +37,7 @@ def test_the_loops_stay_inside_their_arrays(guarded_loops):
         ["a"],
         ["<"],
         ["a b c d e f g"],
-        ["a<b>c<d>e", "ﷺ", "é.", "<a"],
+        ["a b<c>d<e>f.<g>", "a<b>c<d>e", "ﷺ", "é.", "<a"],
         ["," * 9],
     ):
         assert len(find_words(texts).word) == sum(len(split_words(text)) for text in texts)

@@ -179,7 +179,8 @@ export function parseQuery(text) {
       query.unknown.push(typed);
     const known = keys.filter((key) => columnOfKey.has(key));
     for (const key of known) {
-      const isInPair = key.length === 1 && known.some((it) => it !== key && it.includes(key));
+      const isInPair =
+        key.length === 1 && key > "z" && known.some((it) => it !== key && it.includes(key));
       if (!isInPair && !inPhrases.has(key)) keywords.add(columnOfKey.get(key) ?? -1);
     }
   }

@@ -54,7 +54,9 @@ def parse_query(model: Model, text: str) -> Query:
             unknown.append(typed)
         keys_known = [key for key in keys if key in known]
         # A Chinese character adds nothing to a known pair that holds it.
-        in_pairs = {letter for key in keys_known if len(key) > 1 for letter in key}
+        in_pairs = {
+            letter for key in keys_known if len(key) > 1 and not key.isascii() for letter in key
+        }
         columns |= {known[key] for key in set(keys_known) - in_phrases - in_pairs}
         ignored += [] if keys else [typed]
     if not columns:
