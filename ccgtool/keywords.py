@@ -95,10 +95,12 @@ def _alpha(value: Any) -> float | str:
 
 
 _CHECKS: dict[str, Check] = {
-    **dict.fromkeys(["text", "where", "columns", "query", "document"], several(string)),
+    **dict.fromkeys(["text", "where", "columns", "query", "document", "by"], several(string)),
     **dict.fromkeys(["label", "id", "sheet", "encoding", "format", "stem", "stop_words"], string),
-    **dict.fromkeys(["by", "color", "search", "title", "split", "cluster"], string),
+    **dict.fromkeys(["mean", "color", "search", "title", "split", "cluster"], string),
     **dict.fromkeys(["count", "top", "suggest", "repeats", "max_words", "quantize"], whole(1)),
+    "period": one_of("day", "week", "month", "quarter", "year", "decade"),
+    "multi": string,
     "shard_size": whole(1),
     "passages": whole(0),
     "strip": several(one_of("mail", "html")),

@@ -24,7 +24,7 @@ LAYERS = [
     {"data"},
     {"loops", "readers"},
     {"counting", "grid"},
-    {"inputs", "similarity"},
+    {"comparing", "inputs", "similarity"},
     {"tasks"},
     {"atlas"},
     {"estimators", "cli"},

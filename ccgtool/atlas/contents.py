@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ccgtool.atlas.layout import cell_density, group_densities, name_places, windows_of
-from ccgtool.atlas.palette import CATEGORIES, GREY, group_colours
+from ccgtool.atlas.palette import GREY, group_colours
 from ccgtool.atlas.privacy import impersonal_groups
 from ccgtool.counting import patterns
 from ccgtool.counting.tokenizer import Tokenizer
@@ -18,6 +18,7 @@ from ccgtool.data.files import Shards, as_shards
 from ccgtool.data.groups import Groups, group
 from ccgtool.data.model import Model
 from ccgtool.data.rows import Rows, offsets
+from ccgtool.data.svg import CATEGORIES
 from ccgtool.data.vocabulary import WORDS_SHOWN, Vocabulary
 from ccgtool.errors import CcgError
 from ccgtool.grid.placing import LEVELS, MOST_EXPLAINED, SAME_THEME, theta_of

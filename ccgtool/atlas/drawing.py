@@ -1,29 +1,13 @@
 """An SVG drawing of a 2-D grid, whose text never overlaps. Places are (row, column), in cells."""
 
-import re
-import unicodedata
 from collections.abc import Sequence
-from html import escape
 
 import numpy as np
 
-INK = "#20242c"
+from ccgtool.data.svg import INK, fitted, svg_document, svg_text, text_width
+
 _MARGIN, _LINE = 16, 22
-_NOT_XML = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _NUDGES = [(0, 0), (-0.33, 0), (0.33, 0), (0, -0.5), (0, 0.5), (-0.6, 0), (0.6, 0)]
-
-
-def text_width(text: str, size: float) -> float:
-    """A little more than Helvetica or Arial needs, since a figure cannot measure its font."""
-
-    def ems(letter: str) -> float:
-        if letter in "ijl.,' ftr":
-            return 0.36
-        if letter in "mwMW@%" or not letter.isascii():
-            return 1.0 if unicodedata.east_asian_width(letter) in "WF" or letter.isascii() else 0.7
-        return 0.76 if letter.isupper() else 0.58
-
-    return size * sum(map(ems, text))
 
 
 class Drawing:
@@ -86,7 +70,9 @@ class Drawing:
             if not room.any():
                 room[:] = True
                 style = f'font-size="{size:.1f}" fill="{colour}"' + ' font-weight="bold"' * bold
-                self._texts.append(_text(text, x, y + 0.33 * size, f'{style} text-anchor="middle"'))
+                self._texts.append(
+                    svg_text(text, x, y + 0.33 * size, f'{style} text-anchor="middle"')
+                )
                 self.n_words += 1
                 return True
         return False
@@ -95,37 +81,32 @@ class Drawing:
         """Add a line, with its colour's swatch, below the grid."""
         self._captions += 1
         y = self.height + 4 + self._captions * _LINE
-        while text_width(text, 13) > self.width - 20 and len(text) > 9:
-            text = text[: min(400, len(text) - 4)] + "…"
+        text = fitted(text, 13, self.width - 20)
         if colour:
             self._texts.append(
                 f'<rect y="{y - 11}" width="12" height="12" rx="3" fill="{colour}"/>'
             )
-        self._texts.append(_text(text, 20 if colour else 0, y, f'font-size="13" fill="{INK}"'))
+        self._texts.append(svg_text(text, 20 if colour else 0, y, f'font-size="13" fill="{INK}"'))
 
     def svg(self) -> str:
         top = _MARGIN + (32 if self.title else 0)
         width = self.width + 2 * _MARGIN
         height = top + self.height + self._captions * _LINE + _MARGIN
         heading = (
-            [_text(self.title, 0, -14, 'font-size="20" font-weight="bold"')] if self.title else []
+            [svg_text(self.title, 0, -14, 'font-size="20" font-weight="bold"')]
+            if self.title
+            else []
         )
         frame = f'width="{self.width}" height="{self.height}"'
-        return "\n".join(
+        return svg_document(
+            width,
+            height,
             [
-                f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
-                f'viewBox="0 0 {width} {height}" font-family="Helvetica, Arial, sans-serif">',
-                '<rect width="100%" height="100%" fill="#fff"/>',
                 f'<g transform="translate({_MARGIN} {top})"><svg {frame}>',
                 *self._shapes,
                 f'</svg><rect {frame} fill="none" stroke="#c9ccd2"/>',
                 *heading,
                 *self._texts,
-                "</g></svg>\n",
-            ]
+                "</g>",
+            ],
         )
-
-
-def _text(text: str, x: float, y: float, attributes: str) -> str:
-    safe = escape(_NOT_XML.sub(lambda match: " " if match[0].isspace() else "\ufffd", text))
-    return f'<text x="{x:.1f}" y="{y:.1f}" {attributes}>{safe}</text>'

@@ -1,7 +1,7 @@
 """The map as a still figure: its topics, a keyword (Fig. 1a) or documents' windows (Fig. 1b)."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from ccgtool.atlas.palette import group_colours, island_colour
 from ccgtool.atlas.privacy import impersonal_groups, without_private_words
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.destination import ending_of, writing
+from ccgtool.data.groups import Groups, group
 from ccgtool.data.model import Model
 from ccgtool.data.snippets import fetch
 from ccgtool.data.streams import Source
@@ -74,13 +75,14 @@ def make_figure(
     if found:
         _shade_islands(drawing, found)
     elif color is not None or not rows:
-        topics = find_topics(model, corpus, count, color, names=names)
-        if no_text and color is not None:
+        groups = None
+        if color is not None:
             cells = [cell for shard in corpus for cell in shard.column(color)]
-            topics = replace(
-                topics, groups=impersonal_groups(corpus[0], corpus[0].heading(color), cells)
+            heading = corpus[0].heading(color)
+            groups = (
+                impersonal_groups(corpus[0], heading, cells) if no_text else group(cells, heading)
             )
-        _shade_topics(drawing, model, topics)
+        _shade_topics(drawing, model, find_topics(model, corpus, count, names=names), groups)
     if rows:
         _draw_windows(drawing, model, fetch(corpus, np.array(rows)))
     _write_words(drawing, model, found, faint=bool(rows))
@@ -105,8 +107,8 @@ def _shade_islands(drawing: Drawing, found: Search) -> None:
         drawing.caption(f"{number}. {', '.join(island.words[:8])} ({island.share:.0%})", colour)
 
 
-def _shade_topics(drawing: Drawing, model: Model, topics: Topics) -> None:
-    regions, groups = topics.regions, topics.groups
+def _shade_topics(drawing: Drawing, model: Model, topics: Topics, groups: Groups | None) -> None:
+    regions = topics.regions
     theta = theta_of(windows_of(model, topics.corpus))
     density = cell_density(model.torus, theta)
     places, colours = name_places(regions, density)

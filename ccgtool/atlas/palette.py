@@ -2,13 +2,8 @@
 
 import numpy as np
 
-# The first seven are Okabe and Ito's, the rest from Paul Tol's schemes. Both sets were chosen to
-# stay apart for colour-blind readers; numbers and names repeat what the colours say.
-CATEGORIES = (
-    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#d9c91f", "#882255",
-    "#6f5fc6", "#999933", "#44bb99", "#ee8866", "#aa4499", "#117733", "#77aadd", "#a5170e",
-    "#bbcc33", "#ffaabb", "#8a6a3b", "#4a6f7c",
-)  # fmt: skip
+from ccgtool.data.svg import CATEGORIES
+
 GREY = "#9aa0a8"
 
 _OKLAB_TO_CONES = np.array([[1, 0.39634, 0.2158], [1, -0.10556, -0.06385], [1, -0.08948, -1.29149]])

@@ -34,7 +34,38 @@ ArchiveOutput = Annotated[
 ]
 ReportOutput = Annotated[
     str | None,
-    Option("--output", "-o", metavar="FILE", help="Save it all as .csv, .tsv, .jsonl or .npz."),
+    Option(
+        "--output", "-o", metavar="FILE", help="Save it all as .csv, .tsv, .xlsx, .jsonl or .npz."
+    ),
+]
+ComparisonOutput = Annotated[
+    str | None,
+    Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help=(
+            "Save a report (.xlsx), a chart (.svg), the rows (.csv, .tsv, .jsonl) or arrays (.npz)."
+        ),
+    ),
+]
+By = Annotated[
+    list[str] | None,
+    Option(
+        metavar="COL",
+        help="Compare a column's categories, ranges or periods. Twice gives each group's trend.",
+    ),
+]
+Period = Annotated[
+    Literal["day", "week", "month", "quarter", "year", "decade"] | None,
+    Option(metavar="STEP", help="For dates: day, week, month, quarter, year or decade."),
+]
+Mean = Annotated[
+    str | None, Option(metavar="COL", help="Average a column of ratings or other numbers.")
+]
+Multi = Annotated[
+    str | None,
+    Option(metavar="SEPARATOR", help="What parts the labels of a cell that lists several, as ';'."),
 ]
 Cluster = Annotated[
     str | None,

@@ -7,6 +7,7 @@ know only English, and take seconds over a column of timestamps.
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import lru_cache, partial
@@ -71,6 +72,8 @@ _TIME_WORDS = {
     "time", "timestamp", "datetime", "ts", "epoch", "unix", "utc", "at", "created", "updated",
     "modified", "posted", "published", "sent", "unixtime", *_DATE_WORDS,
 }  # fmt: skip
+_YEAR_WORDS = {"year", "yr", "jahr", "année", "annee", "año", "ano", "anno", "jaar", "rok", "год"}
+_YEARS = frozenset(range(1000, 2200)) | {9999}
 _UNIX_SECONDS = (1e8, 4e9)  # From 1973 to 2096.
 _SHEET_DAYS = (20_000, 70_000)  # From 1954 to 2091.
 # Decades, quarters, weeks, centuries, waves, and spans of years or ages.
@@ -79,6 +82,7 @@ _STEP = re.compile(
     r"|quarter|week|month|year|day|century|wave|round)+",
     re.IGNORECASE,
 )
+_STEP_OF_TIME = re.compile(r"^(?!under|over)[a-z]|\b(1[6-9]|20)\d\d|century", re.IGNORECASE)
 
 
 class AmbiguousDates(Exception):
@@ -130,19 +134,18 @@ def read_dates(tally: Counter[str]) -> dict[str, date]:
     dates = read_column(tally, day_of)
     doubtful = [cell for cell, (_, month, day, _) in swappable.items() if 13 > month != day < 13]
     if dates and doubtful and day_first == month_first:
-        raise AmbiguousDates(
-            f"Dates such as {min(doubtful)} could be day first or month first, so they are grouped "
-            "as typed. Write them as year-month-day to get periods."
-        )
+        raise AmbiguousDates(f"Dates such as {min(doubtful)} could be day first or month first")
     return dates
 
 
 def dates_of_numbers(numbers: dict[str, float], heading: str) -> dict[str, date]:
-    """Unix times, in UTC, or a spreadsheet's numbers of days. Only the heading can tell."""
+    """Years, Unix times in UTC, or a spreadsheet's numbers of days. Only the heading can tell."""
     words = {word.lower() for word in _HEADING_WORD.findall(heading)}
     known = {cell: number for cell, number in numbers.items() if number > 0}  # 0 is "never".
-    if not known or "id" in words or words.isdisjoint(_TIME_WORDS):
+    if not known or "id" in words or words.isdisjoint(_TIME_WORDS | _YEAR_WORDS):
         return {}
+    if words & (_YEAR_WORDS | _DATE_WORDS) and all(n in _YEARS for n in known.values()):
+        return {cell: date(int(year), 1, 1) for cell, year in known.items()}
     clocks = [(date(1970, 1, 1), unit, 86_400, _UNIX_SECONDS) for unit in (1, 1e3, 1e6, 1e9)]
     if words & _DATE_WORDS - {"day", "data"}:
         clocks.append((date(1899, 12, 30), 1, 1, _SHEET_DAYS))
@@ -174,3 +177,11 @@ def read_steps(tally: Counter[str]) -> dict[str, tuple[float, ...]]:
         if places := read_column(tally, partial(_place, names=names)):
             return {cell: (place,) for cell, place in places.items()}
     return read_column(tally, numbered)
+
+
+def are_steps_of_time(steps: Iterable[str]) -> bool:
+    """Months, quarters and waves follow each other. Weekdays and spans of ages do not."""
+    return all(
+        _STEP_OF_TIME.search(step) if re.search(r"\d", step) else _place(step, _MONTHS)
+        for step in steps
+    )

@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO
 
-from ccgtool.data.ownership import ROW_ENDINGS, header_of, is_ours, stamp_of
+from ccgtool.data.ownership import ROW_ENDINGS, is_headed, is_ours, stamp_of
 from ccgtool.data.streams import Source
 from ccgtool.errors import CcgError, UsageError
 
@@ -82,7 +82,7 @@ def check_destination(
 def refuse_if_source(destination: Source, columns: Sequence[str]) -> None:
     """A sheet that we wrote is the user's once a corpus, with these columns, is made from it."""
     path = Path(destination)
-    if columns and path.is_file() and header_of(path, path.suffix.lower()) == list(columns):
+    if columns and path.is_file() and is_headed(path, columns):
         raise UsageError(
             f"{destination} is the table that the corpus came from. Name another file with `-o`."
         )

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import pairwise
@@ -10,8 +10,16 @@ from itertools import pairwise
 import numpy as np
 
 from ccgtool.data.columns import usual_spellings
-from ccgtool.data.dates import AmbiguousDates, dates_of_numbers, read_dates, read_steps
+from ccgtool.data.dates import (
+    AmbiguousDates,
+    are_steps_of_time,
+    dates_of_numbers,
+    read_dates,
+    read_steps,
+)
+from ccgtool.data.periods import into_periods
 from ccgtool.data.values import read_numbers
+from ccgtool.errors import CcgError
 from ccgtool.reporting import note
 
 BLANK = "(blank)"
@@ -19,17 +27,6 @@ OTHER = "(other)"
 MOST_CATEGORIES = 200
 _MOST_STEPS = 12
 _RANGES = 6
-
-_PERIODS: tuple[Callable[[date], str], ...] = (
-    date.isoformat,
-    lambda day: f"week of {date.fromordinal(max(1, day.toordinal() - day.weekday()))}",
-    lambda day: f"{day.year:04}-{day.month:02}",
-    lambda day: f"{day.year:04} Q{(day.month + 2) // 3}",
-    lambda day: f"{day.year:04}",
-    lambda day: f"{day.year // 5 * 5:04} to {day.year // 5 * 5 + 4:04}",
-    lambda day: f"{day.year // 10 * 10:04}s",
-    lambda day: f"{day.year // 100 * 100:04} to {day.year // 100 * 100 + 99:04}",
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,23 +36,32 @@ class Groups:
     n_proper: int
     of_document: np.ndarray  # (documents,): an index into `names`
     days: np.ndarray | None = None  # For dates, (documents,): datetime64[D], NaT if there is none
+    timeline: Sequence[str] = ()  # If the groups are steps of time: all of them, even empty ones
 
     @property
     def sizes(self) -> np.ndarray:
         return np.bincount(self.of_document, minlength=len(self.names))
 
 
-def group(cells: Sequence[str], heading: str = "") -> Groups:
-    """Numbers fall into round ranges, dates into about a dozen periods, the rest as typed."""
+def group(cells: Sequence[str], heading: str = "", period: str | None = None) -> Groups:
+    """Numbers fall into round ranges, dates into periods, the rest as typed."""
     tally = Counter(filter(None, map(str.strip, cells)))
     numbers = read_numbers(tally)
+    timeline: list[str] = []
     try:
         dates = dates_of_numbers(numbers, heading) if numbers else read_dates(tally)
     except AmbiguousDates as doubt:
-        note(str(doubt))
+        if period:
+            raise CcgError(f"{doubt}. Write the column {heading!r} as year-month-day.") from None
+        note(f"{doubt}, so they are grouped as typed. Write them as year-month-day to get periods.")
         dates = {}
     if dates:
-        kind, name_of = "dates", _periods(dates, tally)
+        rows = Counter[date]()
+        for cell, day in dates.items():
+            rows[day] += tally[cell]
+        of_day, timeline = into_periods(rows, period)
+        kind = "dates"
+        name_of = {cell: of_day[dates[cell]] for cell in sorted(dates, key=dates.__getitem__)}
     elif numbers:
         kind, name_of = "numbers", _ranges(numbers, tally)
     elif 1 < len(tally) <= MOST_CATEGORIES and (steps := read_steps(tally)):
@@ -64,6 +70,7 @@ def group(cells: Sequence[str], heading: str = "") -> Groups:
             "steps",
             {cell: usual[cell] for cell in sorted(steps, key=steps.__getitem__)},
         )
+        timeline = list(dict.fromkeys(name_of.values())) if are_steps_of_time(steps) else []
     else:
         kind, name_of = "categories", _categories(tally)
     index = {name: at for at, name in enumerate(dict.fromkeys(name_of.values()))}
@@ -72,7 +79,8 @@ def group(cells: Sequence[str], heading: str = "") -> Groups:
     names = [*index, *[OTHER] * (len(name_of) < len(tally))]
     of_document = np.array([codes.get(cell.strip(), len(names)) for cell in cells], np.int32)
     names += [BLANK] * (tally.total() < len(cells))
-    return Groups(kind, names, n_proper, of_document, _days(cells, dates) if dates else None)
+    days = _days(cells, dates) if dates else None
+    return Groups(kind, names, n_proper, of_document, days, timeline)
 
 
 def _days(cells: Sequence[str], dates: dict[str, date]) -> np.ndarray:
@@ -135,26 +143,3 @@ def _round(value: float, room: float) -> float:
 
 def _figure(value: float) -> str:
     return f"{value:,.15g}" if abs(value) >= 10_000 else f"{value + 0.0:.15g}"
-
-
-def _periods(dates: dict[str, date], tally: Counter[str]) -> dict[str, str]:
-    """The finest periods of which few cover nearly all rows. Stray dates join the two ends."""
-    cells = sorted(dates, key=dates.__getitem__)
-    running = np.cumsum([tally[cell] for cell in cells])
-    first, last = (
-        dates[cells[at]] for at in np.searchsorted(running, running[-1] * np.array([0.01, 0.99]))
-    )
-    # A span of over a thousand days has no fitting period that so many steps would miss.
-    stride = 1 + (last - first).days // 1000
-    bulk = [*map(date.fromordinal, range(first.toordinal(), last.toordinal(), stride)), last]
-    days = sorted(set(dates.values()))
-    # A column of months reads as the first day of each, and names no day or week.
-    periods = _PERIODS[2:] if all(day.day == 1 for day in days) else _PERIODS
-    fitting = (period for period in periods if len(set(map(period, bulk))) <= _MOST_STEPS + 2)
-    period = periods[0] if len(days) <= 4 else next(fitting, periods[-1])
-    names = {day: period(day) for day in days}
-    if len(set(names.values())) > _MOST_STEPS + 2:
-        for day, name in names.items():
-            if not period(first) <= name <= period(last):
-                names[day] = "earlier" if day < first else "later"
-    return {cell: names[dates[cell]] for cell in cells}

@@ -5,6 +5,7 @@ A kind is that of an archive, such as "model", or else an ending, such as ".csv"
 
 import csv
 import gzip
+import hashlib
 import json
 import zipfile
 from collections.abc import Sequence
@@ -15,10 +16,12 @@ from typing import Any
 from ccgtool.data.streams import Source
 from ccgtool.errors import CcgError
 
-ROW_ENDINGS = (".csv", ".tsv", ".jsonl")
+ROW_ENDINGS = (".csv", ".tsv", ".jsonl", ".xlsx")
 SHEET_ENDINGS = (*ROW_ENDINGS, ".npz")
+REPORT_ENDINGS = (*SHEET_ENDINGS, ".svg")
 MATRIX_ENDINGS = (".mtx", ".mtx.gz")
 ARRAYS_MARK = b"ccg report"
+_WORKBOOK_MARK = b"ccg workbook "
 MATRIX_MARK = b"% Written by ccg"
 
 # How the header of each of our sheets ends. The user's own columns come before these.
@@ -58,6 +61,20 @@ def stamp_of(path: Source) -> dict[str, Any]:
     return {}
 
 
+def workbook_mark(header: Sequence[str]) -> bytes:
+    """The zip comment of a workbook whose rows have this header.
+
+    A spreadsheet drops it on saving, and so an edited workbook is the user's.
+    """
+    return _WORKBOOK_MARK + hashlib.sha256(json.dumps(list(header)).encode()).hexdigest().encode()
+
+
+def is_headed(path: Path, columns: Sequence[str]) -> bool:
+    if (ending := path.suffix.lower()) == ".xlsx":
+        return zip_comment(path) == workbook_mark(columns)
+    return header_of(path, ending) == list(columns)
+
+
 def header_of(path: Path, ending: str) -> list[str]:
     """The columns of a sheet as ccg would have written it."""
     with (
@@ -74,6 +91,8 @@ def is_ours(path: Path, kind: str, header: Sequence[str] = ()) -> bool:
     """Whether an existing file is one that we write as this kind, or under this very `header`."""
     if not path.stat().st_size:
         return True
+    if kind == ".xlsx":
+        return zip_comment(path).startswith(_WORKBOOK_MARK)
     if kind in ROW_ENDINGS:
         found = header_of(path, kind)
         names = " ".join(name.rpartition("ccg_")[2] for name in found)

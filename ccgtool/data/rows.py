@@ -50,6 +50,12 @@ class Rows:
         )
 
     @classmethod
+    def one_each(cls, columns: np.ndarray, width: int) -> Rows:
+        """A 1 in each row's column, or an empty row where that is -1."""
+        kept = columns[columns >= 0].astype(np.int32)
+        return cls(offsets(columns >= 0), kept, np.ones(len(kept), np.float32), width)
+
+    @classmethod
     def empty(cls, height: int, width: int) -> Rows:
         return cls(
             np.zeros(height + 1, np.int64), np.zeros(0, np.int32), np.zeros(0, np.float32), width

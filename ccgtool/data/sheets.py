@@ -17,6 +17,7 @@ from ccgtool.data.corpus import Corpus
 from ccgtool.data.destination import ending_of, refuse_if_source, writing
 from ccgtool.data.ownership import ARRAYS_MARK, SHEET_ENDINGS
 from ccgtool.data.streams import Source
+from ccgtool.data.workbook import ROWS_TAB, Tab, write_workbook
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _PLAIN_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?%?")
@@ -45,10 +46,12 @@ class Sheet:
         return arrays
 
     def save(self, path: Source) -> None:
-        """As .csv, .tsv, .jsonl or .npz, by the ending."""
+        """As .csv, .tsv, .xlsx, .jsonl or .npz, by the ending."""
         ending = ending_of(path, SHEET_ENDINGS)
         if ending == ".npz":
             return save_arrays(self.arrays(), path)
+        if ending == ".xlsx":
+            return self.save_workbook(path)
         refuse_if_source(path, self.own_columns)
         with writing(path, ending, self.columns) as stream:
             # Excel reads a .csv file as UTF-8 only if it starts with a byte-order mark.
@@ -63,6 +66,14 @@ class Sheet:
                 writer.writerows(map(neutralised, row) for row in self.rows)
             text.detach()
 
+    def tab(self, name: str, **formats: str) -> Tab:
+        """As a sheet of a workbook, with Excel's number formats for some columns."""
+        return Tab(name, self.columns, map(_plain, self.rows), formats)
+
+    def save_workbook(self, path: Source, before: Sequence[Tab] = ()) -> None:
+        refuse_if_source(path, self.own_columns)
+        write_workbook(path, [*before, self.tab(ROWS_TAB)])
+
 
 class Tabular:
     """A result that can be saved as the command's -o saves it."""
@@ -74,7 +85,7 @@ class Tabular:
         return self.sheet().arrays()
 
     def save(self, path: Source) -> None:
-        """Rows as .csv, .tsv or .jsonl, or arrays as .npz."""
+        """Rows as .csv, .tsv, .xlsx or .jsonl, or arrays as .npz."""
         if ending_of(path, SHEET_ENDINGS) == ".npz":
             save_arrays(self.arrays(), path)
         else:

@@ -22,6 +22,9 @@ _WITH_POINT = re.compile(
 )
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d")
+_WORDED = re.compile(
+    r"(?P<number>[+-]?\d[\d.,]*?)(?P<rest>\.? *(?:[-–=:(] *)?[^\W\d].*| */ *\d+\D*)"
+)
 _GAP = re.compile(r"\W*|#?n/?[ad]\.?|nan|nat|null|none|unknown", re.IGNORECASE)
 
 
@@ -55,3 +58,27 @@ def read_numbers(tally: Counter[str]) -> dict[str, float]:
         return {}
     with_comma = read_column(tally, lambda cell: number(plain_digits(cell).translate(_SWAP_MARKS)))
     return max(read_column(tally, lambda cell: number(plain_digits(cell))), with_comma, key=len)
+
+
+def read_amounts(tally: Counter[str]) -> dict[str, float]:
+    """As `read_numbers`, and also 4 stars, 4/5, 4 - Good and ★★★★☆. Mixed units are none."""
+    bare = {cell: cell for cell in tally}
+    units, captions = set(), set()
+    for cell in tally:
+        if not cell.strip("★⭐☆\ufe0f "):
+            bare[cell] = str(cell.count("★") + cell.count("⭐"))
+        elif not _WITH_POINT.fullmatch(cell) and (found := _WORDED.fullmatch(cell)):
+            bare[cell] = found["number"]
+            rest = found["rest"].strip().casefold()
+            if rest[0] in "-–=:(.":
+                captions.add((found["number"], rest))
+            else:
+                units.add(re.sub(r"\s|(?<=\w\w)(?:e?s|e)\b", "", rest))
+    # A lone k or M scales its number, and a point of a scale has one caption.
+    if len(units) > 1 or units & {"k", "m"} or len(captions) > len(dict(captions)):
+        return read_numbers(tally)
+    plain = Counter[str]()
+    for cell, count in tally.items():
+        plain[bare[cell]] += count
+    numbers = read_numbers(plain)
+    return {cell: numbers[bare[cell]] for cell in tally if bare[cell] in numbers}

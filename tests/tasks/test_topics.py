@@ -200,7 +200,7 @@ def test_a_sheet_for_other_topics_is_refused(recipes, tmp_path):
 
 def test_groups_average_to_the_whole(recipes):
     topics = find_topics(*recipes, by="Cuisine")
-    sizes = np.bincount(topics.groups.of_document[topics.main >= 0])
+    sizes = topics.comparison.breakdown.counts[0]
     for topic in topics:
         assert np.average(list(topic.by.values()), weights=sizes) == pytest.approx(
             topic.share, abs=1e-5

@@ -10,7 +10,8 @@ from ccgtool.cli.output import at_terminal, print_json, show
 from ccgtool.data.ownership import SHEET_ENDINGS
 
 _SAVE = (
-    "Save the rows as .csv, .tsv, .jsonl or .npz, or the matrix as .mtx with its words beside it."
+    "Save the rows as .csv, .tsv, .xlsx, .jsonl or .npz, "
+    "or the matrix as .mtx with its words beside it."
 )
 _MOST_LABELS_DRAWN = 100
 

@@ -8,7 +8,7 @@ from ccgtool.cli.output import print_json, show
 from ccgtool.data.ownership import ROW_ENDINGS
 from ccgtool.errors import UsageError
 
-_SAVE = "The best model, fitted to all documents (.npz); or the table (.csv, .tsv, .jsonl)."
+_SAVE = "The best model, fitted to all documents (.npz); or the table (.csv, .tsv, .xlsx, .jsonl)."
 
 
 def tune(

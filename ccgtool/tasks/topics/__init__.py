@@ -2,18 +2,23 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
+from ccgtool.comparing import Comparison, compare
+from ccgtool.comparing.findings import Finding
+from ccgtool.comparing.measures import Items
+from ccgtool.comparing.question import Question
 from ccgtool.data.archive import pack_json
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.destination import ending_of
 from ccgtool.data.files import Shards
-from ccgtool.data.groups import Groups, group
-from ccgtool.data.ownership import ROW_ENDINGS
+from ccgtool.data.ownership import REPORT_ENDINGS, ROW_ENDINGS
+from ccgtool.data.rows import Rows
 from ccgtool.data.sheets import Sheet, Tabular, with_own_columns
 from ccgtool.data.snippets import Example, examples_of
 from ccgtool.data.streams import Source
@@ -21,7 +26,6 @@ from ccgtool.errors import CcgError
 from ccgtool.inputs import CorpusLike, ModelLike, corpus_of, model_of
 from ccgtool.keywords import public, several, whole
 from ccgtool.reporting import counted, note
-from ccgtool.similarity.algebra import Sparse
 from ccgtool.tasks.topics.assignment import Assignment
 from ccgtool.tasks.topics.bundling import with_bundles
 from ccgtool.tasks.topics.editing import NAMES_COLUMNS, Names, topic_id
@@ -36,7 +40,9 @@ class Topic(NamedTuple):
     share: float
     n_documents: int
     examples: list[Example]
-    by: dict[str, float] | None  # Its share in each group.
+    by: dict[str, float | None] | None = None  # Its share in each group.
+    intervals: dict[str, list[float] | None] | None = None
+    mean: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +53,7 @@ class Topics(Tabular):
     regions: Regions
     assigned: Assignment
     top: int
-    groups: Groups | None = None
+    question: Question
 
     def __repr__(self) -> str:
         return f"<Topics: {'; '.join(self.regions.names)}>"
@@ -69,22 +75,46 @@ class Topics(Tabular):
     def __iter__(self) -> Iterator[Topic]:
         regions = self.regions
         shown = self._examples(self.main, len(regions), self.top)
-        if self.groups:
-            by_group = (
-                Sparse.of_members(self.groups.of_document, len(self.groups.names))
-                @ self.assigned.shares.dense()
-            )
-            by_group /= by_group.sum(axis=1, keepdims=True).clip(min=1e-30)
+        compared = self.comparison.of_items() if self.question else [{}] * len(regions)
         for topic, (number, size) in enumerate(zip(self.numbers, self.sizes.tolist(), strict=True)):
-            by = (
-                dict(zip(self.groups.names, by_group[:, topic].tolist(), strict=True))
-                if self.groups
-                else None
-            )
             share = float(regions.shares[topic])
+            more = map(compared[topic].get, ["by", "intervals", "mean"])
             yield Topic(
-                number, regions.names[topic], regions.words[topic], share, size, shown[topic], by
+                number, regions.names[topic], regions.words[topic], share, size, shown[topic], *more
             )
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        """Shares are of the rows that have a topic, and averages go by each row's main topic."""
+        documents = self.corpus.documents()
+        unit = "passage" if documents.are_passages else "document"
+        return compare(
+            self.assigned.shares,
+            Items(self.numbers, self.regions.names, "topic", unit),
+            documents.families(),
+            self.question,
+            members=Rows.one_each(self.main, len(self.regions)),
+        )
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.comparison.findings
+
+    def save(self, path: Source) -> None:
+        """A report as .xlsx, a chart as .svg, rows as .csv, .tsv or .jsonl, or arrays as .npz."""
+        if ending_of(path, REPORT_ENDINGS) not in (".xlsx", ".svg"):
+            return super().save(path)
+        columns = ["topic", "name", "share", "documents", "words"]
+        columns += [f"example {rank + 1}" for rank in range(self.top)]
+        rows = (
+            [
+                *(each.topic, each.name, each.share, each.n_documents, ", ".join(each.words)),
+                *(example.snippet for example in each.examples),
+            ]
+            for each in self
+        )
+        overview = Sheet(columns, rows).tab("Topics", share="0.0%")
+        self.comparison.save(path, self.sheet(), [overview])
 
     def _examples(self, topics: np.ndarray, n_topics: int, count: int) -> list[list[Example]]:
         rows = [self.assigned.most_typical(topics == topic, count) for topic in range(n_topics)]
@@ -150,14 +180,17 @@ def find_topics(
     model: ModelLike,
     corpus: CorpusLike,
     count: int | None = None,
-    by: str | None = None,
+    by: str | Sequence[str] = (),
     *,
+    period: str | None = None,
+    mean: str | None = None,
+    multi: str | None = None,
     names: Source | Mapping[Any, str] | None = None,
     split: int | str | Sequence[int | str] = (),
     write_names: Source | None = None,
     top: int = 2,
 ) -> Topics:
-    """The model's `count` topics in a corpus, compared across the column `by`.
+    """The model's `count` topics in a corpus, compared across one or two columns `by`.
 
     `names` is a sheet, or a dict from topics to names.
     """
@@ -165,7 +198,7 @@ def find_topics(
         ending_of(write_names, ROW_ENDINGS)
     model = model_of(model)
     shards = corpus_of(corpus, model)
-    cells = None if by is None else [cell for shard in shards for cell in shard.column(by)]
+    question = Question.of(shards, by, period, mean, multi)
     parts = [topic_id(str(id), "`--split`") for id in cast(list[str], split)]
     outline = Outline(with_bundles(model, shards), count, parts, Names.of(names))
     assigned = Assignment.of(outline, shards)
@@ -173,9 +206,7 @@ def find_topics(
     assigned.note()
     totals = assigned.shares.column_sums()
     regions = Regions(outline, totals / (totals.sum() or 1))
-    topics = Topics(
-        shards, regions, assigned, top, None if cells is None else group(cells, str(by))
-    )
+    topics = Topics(shards, regions, assigned, top, question)
     if write_names is not None:
         _write_names(topics.names_sheet(), write_names, names)
         note(f"Edit the names in {write_names}, and give it back with `--names`.")

@@ -6,9 +6,9 @@ import ccgtool
 from ccgtool.cli import options
 from ccgtool.cli.destinations import check_report_destination, save_result
 from ccgtool.cli.options import option
-from ccgtool.data.ownership import SHEET_ENDINGS
+from ccgtool.data.ownership import REPORT_ENDINGS
 
-_SAVE = "Save all documents (.csv, .tsv, .jsonl), arrays (.npz) or a figure (.svg)."
+_SAVE = "Save all documents (.csv, .tsv, .xlsx, .jsonl), arrays (.npz) or a figure (.svg)."
 
 
 def search(
@@ -31,7 +31,7 @@ def search(
     from ccgtool.atlas.figure import search_figure
     from ccgtool.cli.commands.search.report import report
 
-    check_report_destination(output, [model, corpus], (*SHEET_ENDINGS, ".svg"))
+    check_report_destination(output, [model, corpus], REPORT_ENDINGS)
     found = ccgtool.search(model, corpus, words, top=top)
     save_result(search_figure(found) if str(output).lower().endswith(".svg") else found, output)
     report(found, as_json)

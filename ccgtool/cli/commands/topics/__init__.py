@@ -4,6 +4,7 @@ import ccgtool
 from ccgtool.cli import options
 from ccgtool.cli.destinations import check_report_destination, save_result
 from ccgtool.cli.options import option, passed_to
+from ccgtool.data.ownership import REPORT_ENDINGS
 
 
 def topics(
@@ -12,9 +13,10 @@ def topics(
     count: Annotated[
         int | None, option("N", "How many topics; by default it suits the corpus.")
     ] = None,
-    by: Annotated[
-        str | None, option("COL", "Compare a column's categories, ranges or periods.")
-    ] = None,
+    by: options.By = None,
+    period: options.Period = None,
+    multi: options.Multi = None,
+    mean: options.Mean = None,
     names: options.NamesSheet = None,
     write_names: Annotated[
         str | None, option("FILE", "Write a new table for --names, ready to edit.")
@@ -25,18 +27,19 @@ def topics(
     ] = None,
     top: Annotated[int, option("K", "Example documents for each topic.")] = 2,
     as_json: options.Json = False,
-    output: options.ReportOutput = None,
+    output: options.ComparisonOutput = None,
 ) -> None:
     """List what is in a corpus: the model's topics, named by their words.
 
     A topic's share is its part of the average document. With -o, your rows come back with
-    each one's main topic, its share of that row, and the runner-up.
+    each one's main topic, its share of that row, and the runner-up. --by and --mean add
+    95% intervals, and findings: what is rising, falling or unusual.
 
-    Example: ccg topics model.npz corpus.npz --by year -o sheet.csv
+    Example: ccg topics model.npz corpus.npz --by date --mean rating -o report.xlsx
     """
     from ccgtool.cli.commands.topics.report import report
 
-    check_report_destination(output, [model, corpus, names])
+    check_report_destination(output, [model, corpus, names], REPORT_ENDINGS)
     found = ccgtool.topics(**passed_to(ccgtool.topics, locals()))
     save_result(found, output)
-    report(found, by, as_json)
+    report(found, as_json)

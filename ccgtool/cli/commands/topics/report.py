@@ -2,34 +2,55 @@
 
 from typing import Any
 
+from ccgtool.cli.comparison import show_comparison
 from ccgtool.cli.output import at_terminal, print_json, show, show_examples
 from ccgtool.data.sheets import Sheet
 from ccgtool.tasks.topics import Topic, Topics
 
-_MOST_GROUPS_DRAWN = 6
+_COLUMNS = ["topic", "share", "documents"]
 
 
-def report(found: Topics, by: str | None, as_json: bool) -> None:
+def report(found: Topics, as_json: bool) -> None:
     topics = list(found)
-    groups = found.groups
-    sizes = dict(zip(groups.names, groups.sizes.tolist(), strict=True)) if groups else {}
+    compared = found.comparison.of_items() if found.question else [{}] * len(topics)
     if as_json:
         document = {
-            "topics": list(map(_as_json, topics)),
+            "topics": list(map(_as_json, topics, compared)),
             "unplaced": found.assigned.coverage.unplaced,
             "no_topic": int((found.main < 0).sum()),
         }
-        return print_json(document | ({"groups": sizes} if groups else {}))
-    columns = ["topic", "share", "documents", "words"]
-    rows = [[each.topic, each.share, each.n_documents, ", ".join(each.words)] for each in topics]
-    if not at_terminal():
-        for row, each in zip(rows, topics, strict=True):
-            row += [
-                each.name,
-                ", ".join(example.id for example in each.examples),
-                *(each.by or {}).values(),
-            ]
-        return show(Sheet([*columns, "name", "examples", *sizes], rows))
+        return print_json(document | (found.comparison.json() if found.question else {}))
+    if at_terminal():
+        _draw(topics)
+    else:
+        _print_rows(topics, compared)
+    if found.question:
+        show_comparison(found.comparison)
+
+
+def _as_json(topic: Topic, compared: dict[str, Any]) -> dict[str, Any]:
+    fields = {name: value for name, value in topic._asdict().items() if value is not None}
+    return fields | {"examples": [example._asdict() for example in topic.examples]} | compared
+
+
+def _print_rows(topics: list[Topic], compared: list[dict[str, Any]]) -> None:
+    columns = [*_COLUMNS, "words", "name", "examples", *compared[0].get("by", ())]
+    rows = [
+        [
+            *(each.topic, each.share, each.n_documents, ", ".join(each.words), each.name),
+            ", ".join(example.id for example in each.examples),
+            *(each.by or {}).values(),
+        ]
+        for each in topics
+    ]
+    if "mean" in compared[0]:
+        columns += ["mean", "mean_low", "mean_high", "moves_mean"]
+        for row, more in zip(rows, compared, strict=True):
+            row += [more["mean"], *(more["mean_interval"] or [None, None]), more["moves_mean"]]
+    show(Sheet(columns, rows))
+
+
+def _draw(topics: list[Topic]) -> None:
     rows = [
         [
             each.topic,
@@ -40,32 +61,5 @@ def report(found: Topics, by: str | None, as_json: bool) -> None:
         ]
         for each in topics
     ]
-    show(Sheet([*columns[:3], "name", "more words"], rows), share=".1%")
+    show(Sheet([*_COLUMNS, "name", "more words"], rows), share=".1%")
     show_examples("topic", {each.topic: each.examples for each in topics})
-    if groups:
-        _show_comparison(topics, sizes, str(by))
-
-
-def _as_json(topic: Topic) -> dict[str, Any]:
-    fields = {name: value for name, value in topic._asdict().items() if value is not None}
-    return fields | {"examples": [example._asdict() for example in topic.examples]}
-
-
-def _show_comparison(topics: list[Any], sizes: dict[str, int], by: str) -> None:
-    """A column for each group or, if there are too many to fit, each group's leading topics."""
-    if len(sizes) <= _MOST_GROUPS_DRAWN:
-        columns = [f"{name} ({size:,})" for name, size in sizes.items()]
-        rows = [[each.topic, each.name, *each.by.values()] for each in topics]
-        title = f"Share of each topic, by {by}"
-        return show(
-            Sheet(["topic", "name", *columns], rows), title, **dict.fromkeys(columns, ".1%")
-        )
-    rows = []
-    for name, size in sizes.items():
-        ahead = sorted(topics, key=lambda each: each.share - each.by[name])[:2]
-        for rank, each in enumerate(ahead):
-            heading = [None, None] if rank else [name, size]
-            rows.append([*heading, each.topic, each.name, each.by[name], each.share])
-    columns = ["group", "documents", "topic", "name", "share", "overall"]
-    title = f"The topics that stand out, by {by} (use a pipe or --json for all)"
-    show(Sheet(columns, rows), title, share=".1%", overall=".1%")
