@@ -27,6 +27,7 @@ SPLIT_TEXTS = [
     ),
     ("C++, C#. g++ F# .NET ASP.NET node.js C++11", "c++ c# g++ f# .net asp.net node.js c++ 11"),
     ("5G 401k 3-D v2.0 802.11n AT&T R&D I/O", "5g 401k 3d v2.0 802.11n at&t r&d i/o"),
+    ("H.264 H264", "h264 h264"),
     ("Wi-Fi wifi e-mail COVID-19 USB-C top-up", "wifi wifi email covid19 usbc topup"),
     (
         "state-of-the-art 10-year-old est-ce salt&pepper",

@@ -73,6 +73,7 @@ _SPACED = (
 _SIGNED = "|".join(
     [
         rf"{_LETTER}(?:\.{_LETTER})+(?:\.(?!{_LETTER}{_ENDS})|{_ENDS})",  # U.S.
+        rf"[A-Z]\.[0-9]{{2}}{_INSIDE}*",  # H.264
         rf"{_LETTER}\.(?!{_any_case('js')})",  # An initial.
         rf"[A-Za-z]#(?!{_LETTER})",
         rf"(?:[A-Za-z]{{1,2}}&[A-Za-z]{{1,2}}|(?<!\/)[A-Za-z]\/[A-Za-z](?!\/)){_ENDS}",  # AT&T, I/O

@@ -1,6 +1,6 @@
 """Choosing a vocabulary from the words of all batches."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
 
@@ -112,7 +112,7 @@ class Tally:
     def __iter__(self) -> Iterator[str]:
         return iter(self._keys.words)
 
-    def totals(self, keys: list[str]) -> np.ndarray:
+    def totals(self, keys: Sequence[str]) -> np.ndarray:
         """(2, keys): the documents and the tokens of each key."""
         return np.pad(self._sums, ((0, 0), (0, 1)))[:, self._keys.find(keys)]
 

@@ -226,9 +226,9 @@ def count_batch(batch: Corpus, tokenizer: Tokenizer, keep_markup: bool) -> tuple
         texts, batch = clean.texts or [], batch if keep_markup else clean
     encoded = (text.encode(errors="replace") for text in texts)
     hashes = np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64, len(texts))
-    keyed = tokenizer.keyed(texts)
-    for words in tokenizer.stop_lists.values():  # They still have to tell a document's language.
-        keyed.is_counted[_table_of(words).find(keyed.keys)[0]] = True
+    # The words of `stop_lists` go only once they have told each document's language.
+    at_once = tokenizer.stop_words.difference(*tokenizer.stop_lists.values())
+    keyed = replace(tokenizer, stop_words=at_once).keyed(texts)
     keys, columns = sorted_distinct(keyed.keys, keyed.is_counted)
     counts = tabulate(keyed.text, keyed.word, columns, len(texts))
     vocabulary = Vocabulary(len(keys), keys, keys if tokenizer.stem else None, tokenizer.settings())

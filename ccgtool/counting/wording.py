@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ccgtool.counting import stop_words
-from ccgtool.counting.codes import Words
+from ccgtool.counting.codes import Words, WordTable
 from ccgtool.counting.languages import (
     StopLists,
     detect_languages,
@@ -85,23 +85,19 @@ class Wording:
     ) -> tuple[Vocabulary, float]:
         """The vocabulary of what was counted, and the tokens that were not stop words."""
         keys = list(tally)
-        sums = tally.totals(keys)
-        is_single = np.array([" " not in key for key in keys], bool)
+        packed = Words.of(keys)
+        sums = tally.totals(packed)
         languages, dropped = self._named[0], []
         if not (self.stop_words or self.stem):
-            commonest = np.lexsort((Words.of(keys).codes, -sums[1] * is_single))[:_COMMONEST]
-            # Lone capitals are in many lists, and no sign of any language.
-            common = {keys[at]: sums[1, at] for at in commonest if keys[at] not in _LONE_LETTERS}
-            languages = detect_languages(common, sums[1, is_single].sum(), tokenizer.turkish)
-            dropped = [
-                f"{' and '.join(map(stop_words.LANGUAGES.__getitem__, languages))} stop words"
-            ]
+            languages = _detected(tokenizer, keys, packed.codes, sums[1])
+            names = " and ".join(stop_words.LANGUAGES[code] for code in languages)
+            dropped.append(f"{names} stop words")
         if n_phrases := sum(" " in word for word in tokenizer.stop_words):
             dropped.append(counted(n_phrases, "stop phrase"))
         kept = sums[0] > 0
         if not self.stem:
             tokenizer = _with_languages(tokenizer, languages, over_batches)
-            kept &= ~np.fromiter(map(tokenizer.stop_words.__contains__, keys), bool, len(keys))
+            kept[WordTable(list(tokenizer.stop_words)).find(packed)[0]] = False
         if tokenizer.phrases:
             kept = is_word_or_phrase(keys, sums[1], ~kept)
         if tokenizer.stop_lists:
@@ -121,6 +117,18 @@ class Wording:
         settings = tokenizer.settings() | {"rare_words": rare_words}
         empty = Vocabulary(0, [], [] if tokenizer.stem else None, settings)
         return empty.with_words(tally.shown_as(keys), keys), float(tokens.sum())
+
+
+def _detected(
+    tokenizer: Tokenizer, keys: list[str], codes: np.ndarray, tokens: np.ndarray
+) -> list[str]:
+    if tokenizer.phrases:
+        tokens = tokens * np.array([" " not in key for key in keys], bool)
+    by_code = np.argsort(codes)  # So that the batches do not settle ties.
+    commonest = by_code[np.argsort(-tokens[by_code], kind="stable")[:_COMMONEST]]
+    # Lone capitals are in many lists, and no sign of any language.
+    common = {keys[at]: tokens[at] for at in commonest if keys[at] not in _LONE_LETTERS}
+    return detect_languages(common, tokens.sum(), tokenizer.turkish)
 
 
 def _with_languages(tokenizer: Tokenizer, codes: list[str], over_batches: OverBatches) -> Tokenizer:

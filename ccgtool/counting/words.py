@@ -122,7 +122,9 @@ def are_minor(words: Sequence[str]) -> list[bool]:
     """Whether each says too little for a map."""
     matches = compiled(patterns.MINOR).fullmatch
     return [
-        not (len(word) > 1 and word.isalpha()) and bool(matches(word, concurrent=False))
+        word.isdecimal()
+        if len(word) > 1 and word.isalnum()
+        else bool(matches(word, concurrent=False))
         for word in words
     ]
 

@@ -80,6 +80,13 @@ def test_one_languages_list_spares_anothers_words(choice, tmp_path):
     assert words_of(again, 8) == {"war"}
 
 
+def test_a_mixed_corpus_is_the_same_in_shards(tmp_path):
+    whole = vectorize(lines("mixed.txt") * 2, phrases=True)
+    shards = vectorize(lines("mixed.txt") * 2, phrases=True, shard_size=3, output=tmp_path / "s")
+    assert whole.vocabulary.tokenizer["stop_lists"].keys() == {"en", "de"}
+    assert np.array_equal(shards.whole().counts.dense(), whole.counts.dense())
+
+
 def test_a_stop_phrase_removes_only_that_phrase(notes):
     choice = f"en,{CASES / 'mystop.txt'}"
     corpus = vectorize(CASES / "stoplist.txt", stop_words=choice)

@@ -10,6 +10,7 @@ from ccgtool.counting import pruning
 from ccgtool.counting.tokenizer import Tokenizer
 from ccgtool.data.files import load, save, shard_paths
 from ccgtool.errors import CcgError
+from ccgtool.inputs import from_counts
 from ccgtool.machine import limit_threads
 from ccgtool.readers import tables
 from ccgtool.tasks.vectorize import vectorize
@@ -184,3 +185,10 @@ def test_real_corpora_have_their_one_language(public_data, notes, name, language
     assert f"Dropped {language} stop words" in notes.text
     for piece in set(corpus.vocabulary.keys) & {"com", "edu", "http", "www"}:
         assert corpus.counts.column_lengths()[corpus.vocabulary.index(piece)] < len(corpus) / 100
+
+
+def test_words_that_went_through_another_tool_still_match():
+    corpus = vectorize(["the NHS has Wi-Fi", "our Wi-Fi, says the NHS"])
+    exported = from_counts(corpus.counts.csr(), corpus.vocabulary.words)
+    assert exported.matched_to(corpus.vocabulary).n_tokens == corpus.n_tokens == 5
+    assert corpus.matched_to(exported.vocabulary).n_tokens == 5
