@@ -103,11 +103,13 @@ class Contrasts:
         binomial = share * (1 - share) / own.worth
         usual = self._expected(own.n / own.worth) * own.worth / own.n
         usual = np.nan_to_num(usual / (self.overall * (1 - self.overall)), nan=1).clip(1e-9, 1)
-        seen = np.minimum(own.worth - 1, binomial * own.worth**2 / usual)
-        dispersion = (
-            seen * np.nan_to_num(own.variance / binomial, posinf=0) + _PRIOR_FAMILIES * usual
+        seen = np.nan_to_num(np.minimum(own.worth - 1, binomial * own.worth**2 / usual))
+        observed = seen * np.nan_to_num(own.variance / binomial, posinf=0)
+        # Part of the spread of all rows is between the groups, and no error within them.
+        usual *= ((observed / usual).sum(axis=0) + _PRIOR_FAMILIES) / (
+            seen.sum(axis=0) + _PRIOR_FAMILIES
         )
-        dispersion /= seen + _PRIOR_FAMILIES
+        dispersion = (observed + _PRIOR_FAMILIES * usual) / (seen + _PRIOR_FAMILIES)
         dispersion *= (_t(own.worth - 1 + _PRIOR_FAMILIES) / _Z) ** 2
         return _wilson(share, own.worth / dispersion.clip(1e-9, 1))
 
