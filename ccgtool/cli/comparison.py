@@ -1,11 +1,14 @@
 """Printing a comparison of topics or labels."""
 
+from itertools import groupby
+from typing import Any
+
 import numpy as np
 
 from ccgtool.cli.output import at_terminal, show
 from ccgtool.comparing import Comparison
 from ccgtool.comparing.chart import title_of
-from ccgtool.comparing.findings import NOTHING_FOUND, joined
+from ccgtool.comparing.findings import KINDS_OF_MEANS, NOTHING_FOUND, joined
 from ccgtool.comparing.measures import Averages, Breakdown, Items
 from ccgtool.data.sheets import Sheet
 from ccgtool.reporting import note
@@ -19,12 +22,15 @@ _LEVELS = "▁▂▃▄▅▆▇█"
 
 def show_comparison(comparison: Comparison) -> None:
     """Tables and findings at a terminal. In a pipe, the findings join the summary."""
-    lines = [each.sentence for each in comparison.findings] or [NOTHING_FOUND]
-    if len(lines) > _MOST_FINDINGS:
-        more = f"And {len(lines) - _MOST_FINDINGS:,} more, in --json or a saved .xlsx."
-        lines = [*lines[:_MOST_FINDINGS], more]
+    lines = []
+    for _, alike in groupby(comparison.findings, lambda each: each.kind in KINDS_OF_MEANS):
+        lines += [each.sentence for each in alike][:_MOST_FINDINGS]
+    rows: list[list[Any]] = [[at, line] for at, line in enumerate(lines, start=1)]
+    if hidden := len(comparison.findings) - len(lines):
+        rows.append([None, f"And {hidden:,} more, in --json or a saved .xlsx."])
+    rows = rows or [[None, NOTHING_FOUND]]
     if not at_terminal():
-        for line in lines:
+        for _, line in rows:
             note(line.replace("`", "'"))
         return
     items, table = comparison.items, comparison.breakdown
@@ -34,8 +40,6 @@ def show_comparison(comparison: Comparison) -> None:
         _show_groups(items, table, comparison.overall.value)
     if comparison.averages:
         _show_averages(items, comparison.averages)
-    numbers = range(1, min(len(comparison.findings), _MOST_FINDINGS) + 1)
-    rows = [[at if at in numbers else None, line] for at, line in enumerate(lines, start=1)]
     show(Sheet(["", "findings"], rows))
 
 
@@ -65,7 +69,7 @@ def _show_trends(items: Items, table: Breakdown) -> None:
     marks = np.where(totals, np.array(list(_LEVELS))[levels.astype(int)], "·")
     rows = [
         [
-            joined([name, series]),
+            joined([name, series and f"{series} ({totals[at].sum():,})"]),
             "".join(marks[at, :, item]),
             *(_share(table, (at, end), item) for end in (first, last)),
         ]

@@ -88,7 +88,9 @@ class Comparison:
     def _repr_svg_(self) -> str:
         return self.svg()
 
-    def save(self, path: Source, rows: Sheet, overview: Sequence[Tab] = ()) -> None:
+    def save(
+        self, path: Source, rows: Sheet, overview: Sequence[Tab] = (), appendix: Sequence[Tab] = ()
+    ) -> None:
         """The chart as .svg; a workbook that ends in `rows` as .xlsx; else just the rows."""
         ending = ending_of(path, REPORT_ENDINGS)
         if ending == ".svg":
@@ -99,7 +101,7 @@ class Comparison:
             tabs = measures_tabs(
                 self.items, self.overall, self.breakdown, self.averages, self.findings
             )
-            rows.save_workbook(path, [*findings, *overview, *tabs])
+            rows.save_workbook(path, [*findings, *overview, *tabs, *appendix])
         else:
             rows.save(path)
 

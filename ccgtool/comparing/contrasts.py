@@ -11,7 +11,7 @@ import numpy as np
 
 _TAIL = 0.975
 _Z = 1.959964
-_LEAST_FAMILIES = 5  # On each side of a test.
+LEAST_FAMILIES = 5  # On each side of a test.
 _PRIOR_FAMILIES = 2  # How far a small group's spread leans on that of all rows.
 
 
@@ -62,28 +62,36 @@ class Contrasts:
             return (by_group @ each)[:, None]
 
         n, own_sums = total(own[1]), (by_group @ own[0]).toarray()
-        n_rest = len(families) - n
+        n_rest = np.where(n < len(families), len(families) - n, np.nan)
         mean, mean_rest = own_sums / n, (sums.sum(axis=0) - own_sums) / n_rest
         squares = total(own[1] ** 2)
         squares_rest = sizes @ sizes + total(other[1] ** 2 - whole[1] ** 2)
-        residuals_rest = (
-            _products(by_nothing, (sums, sizes), mean_rest, (sums, sizes), mean_rest)
-            - _products(by_group, whole, mean_rest, whole, mean_rest)
-            + _products(by_group, other, mean_rest, other, mean_rest)
-        )
-        residuals = _products(by_group, own, mean, own, mean)
-        self.own = _side(n, mean, total(own[1] > 0), squares, residuals)
-        n_others = len(sizes) - total(other[1] == 0)
-        self.rest = _side(n_rest, mean_rest, n_others, squares_rest, residuals_rest)
+        self.overall = sums.sum(axis=0) / len(families)
 
-        # A family with rows on both sides moves them together, and leaves their difference alone.
-        shared = 2 * _products(by_group, own, mean, other, mean_rest) / (n * n_rest)
-        self._observed = self.own.variance + self.rest.variance - shared
+        def variances(centre: np.ndarray, centre_rest: np.ndarray) -> tuple[np.ndarray, ...]:
+            """Of the group's mean, the other rows' and their difference, around these centres."""
+            inside = _products(by_group, own, centre, own, centre) / n**2
+            outside = (
+                _products(by_nothing, (sums, sizes), centre_rest, (sums, sizes), centre_rest)
+                - _products(by_group, whole, centre_rest, whole, centre_rest)
+                + _products(by_group, other, centre_rest, other, centre_rest)
+            ) / n_rest**2
+            # A family with rows on both sides moves them together, and not their difference.
+            shared = _products(by_group, own, centre, other, centre_rest) / (n * n_rest)
+            return inside, outside, inside + outside - 2 * shared
+
+        inside, outside, apart = variances(mean, mean_rest)
+        self.own = _side(n, mean, total(own[1] > 0), squares, inside)
+        self.rest = _side(
+            n_rest, mean_rest, len(sizes) - total(other[1] == 0), squares_rest, outside
+        )
+        fewest = np.minimum(self.own.n_families, self.rest.n_families)
+        self._observed = apart * fewest / (fewest - 1).clip(min=1)
+        self._observed_if_alike = variances(self.overall, self.overall)[2]
         self._unit = 1 / n + 1 / n_rest
         overlap = 2 * total(own[1] * other[1]) / (n * n_rest)
         self._clumping = (1 / self.own.worth + 1 / self.rest.worth - overlap) / self._unit
 
-        self.overall = sums.sum(axis=0) / len(families)
         row_squares = values.multiply(values).sum(axis=0)
         self._spread = (row_squares / len(families) - self.overall**2).clip(min=0)
         within = (row_squares - (1 / sizes) @ sums.multiply(sums)) / max(
@@ -121,10 +129,16 @@ class Contrasts:
         sides = self.own, self.rest
         shares = [side.mean.clip(0, 1) for side in sides]
         binomial = sum(p * (1 - p) / side.n for p, side in zip(shares, sides, strict=True))
-        inflation = np.fmax(
-            self._expected(self._clumping) / (self.overall * (1 - self.overall)),
-            np.where(binomial > 1e-12, self._observed / binomial, np.nan),
-        ).clip(min=1e-6)
+        binomial_if_alike = binomial + sum(
+            (each.mean - self.overall) ** 2 / each.n for each in sides
+        )
+        # Both are right if there is no difference. If there is one, either can take it for noise.
+        observed = np.fmin(
+            np.where(binomial > 1e-12, self._observed / binomial, 0),
+            self._observed_if_alike / binomial_if_alike,
+        )
+        expected = self._expected(self._clumping) / (self.overall * (1 - self.overall))
+        inflation = np.fmax(observed, expected).clip(min=1e-6)
         counts = [side.n / inflation for side in sides]
         deviance = 0
         for share, count in zip(shares, counts, strict=True):
@@ -162,7 +176,7 @@ class Contrasts:
     def _tested(self, size: Estimate, z: np.ndarray, freedom: np.ndarray) -> Difference:
         from scipy.special import stdtr
 
-        is_enough = np.minimum(self.own.n_families, self.rest.n_families) >= _LEAST_FAMILIES
+        is_enough = np.minimum(self.own.n_families, self.rest.n_families) >= LEAST_FAMILIES
         z = np.nan_to_num(z) * is_enough
         return Difference(size, np.where(is_enough, 2 * stdtr(freedom, -z), np.nan), z)
 
@@ -195,10 +209,10 @@ def _products(adding: Any, one: Any, one_mean: Any, two: Any, two_mean: Any) -> 
     )
 
 
-def _side(n: Any, mean: Any, n_families: Any, squares: Any, residuals: Any) -> Side:
+def _side(n: Any, mean: Any, n_families: Any, squares: Any, variance: Any) -> Side:
     worth = n**2 / squares
     unbiased = np.where(n_families > 1, worth / (worth - 1), 0)
-    return Side(n, mean, n_families, worth, residuals.clip(min=0) / n**2 * unbiased)
+    return Side(n, mean, n_families, worth, variance.clip(min=0) * unbiased)
 
 
 def _t(freedom: np.ndarray) -> np.ndarray:

@@ -4,20 +4,24 @@ Findings that only repeat a stronger one are dropped before false discoveries ar
 still count as tests. So the rate holds for the list as it is shown.
 """
 
+import re
+from calendar import month_name
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ccgtool.comparing.contrasts import Contrasts, Difference, discoveries
+from ccgtool.comparing.contrasts import LEAST_FAMILIES, Contrasts, Difference, discoveries
 from ccgtool.comparing.measures import Averages, Evidence, Items
 from ccgtool.comparing.question import Axis
 from ccgtool.data.groups import BLANK
+from ccgtool.reporting import note
 
 FALSE_DISCOVERY_RATE = 0.05
 KINDS_OF_MEANS = ("higher", "lower")
-NOTHING_FOUND = "Nothing stands out: the differences are no larger than chance would make them."
-_ECHO = 1 / 3  # A group that is less unusual, beside an item's most unusual one, only mirrors it.
+NOTHING_FOUND = "Nothing stands out: chance alone could explain the differences."
+_DATE = re.compile(r"(\d{4})-(0[1-9]|1[0-2])(?:-(\d\d))?$")
+_ECHO = 1 / 3  # Of the strongest finding's distance from the median. Less only mirrors it.
 
 
 class Finding(NamedTuple):
@@ -51,6 +55,11 @@ def list_findings(
             tests.across(parts[at], axes[1], axes[0].names[at], _where(axes[0], at))
     if averages:
         tests.of_averages(averages)
+    if (axes or averages) and not tests.count:
+        note(
+            "Nothing could be tested: that takes two groups or periods, "
+            f"each with at least {LEAST_FAMILIES} different documents."
+        )
     p = np.array([each.p for each in tests.candidates])
     is_found = discoveries(p, tests.count, FALSE_DISCOVERY_RATE)
 
@@ -94,12 +103,7 @@ class _Tests:
         shares, others = groups.own.mean, "elsewhere"
         is_pair = len(at) == 2 and members.nnz == members.shape[0] and axis.kind != "lists"
         self.count += (1 if is_pair else int(is_tested.sum())) * shares.shape[1]
-        if is_pair:
-            is_news = found.size.value > 0
-        else:
-            unusual = (shares - np.median(shares[is_tested], axis=0)) * np.sign(found.size.value)
-            is_strongest = found.z == found.z.max(axis=0)
-            is_news = is_strongest | (unusual > _ECHO * abs(unusual * is_strongest).max(axis=0))
+        is_news = found.size.value > 0 if is_pair else _is_news(shares, found, is_tested)
         for group, item in np.argwhere(is_news & (found.p <= FALSE_DISCOVERY_RATE)).tolist():
             others = _where(axis, at[1 - group]) if is_pair else others
             finding = _of_shares(
@@ -139,9 +143,12 @@ class _Tests:
 
     def of_averages(self, averages: Averages) -> None:
         size, p, _ = averages.differences
-        self.count += int((~np.isnan(p)).sum())
+        if not (is_tested := ~np.isnan(p)).any():
+            return
+        self.count += int(is_tested.sum())
+        is_news = _is_news(averages.means.value, averages.differences, is_tested)
         figure = averages.figure
-        for item in np.flatnonzero(p <= FALSE_DISCOVERY_RATE).tolist():
+        for item in np.flatnonzero(is_news & (p <= FALSE_DISCOVERY_RATE)).tolist():
             value, baseline = float(averages.means.value[item]), float(averages.others[item])
             gap, low, high = (float(each[item]) for each in size)
             kind, verb = ("higher", "raises") if gap > 0 else ("lower", "lowers")
@@ -196,6 +203,13 @@ def _of_shares(
     return Finding(item, kind, group, "", value, baseline, gap, (low, high), count, p)
 
 
+def _is_news(values: np.ndarray, found: Difference, is_tested: np.ndarray) -> np.ndarray:
+    """One high group puts all others below the rest. Those are still close to the median group."""
+    unusual = (values - np.median(values[is_tested], axis=0)) * np.sign(found.size.value)
+    is_strongest = found.z == found.z.max(axis=0)
+    return is_strongest | (unusual > _ECHO * np.where(is_strongest, abs(unusual), 0).max(axis=0))
+
+
 def _thirds(sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Masks of the first and the last periods, each with about a third of the rows.
 
@@ -227,6 +241,11 @@ def _where(axis: Axis, at: int) -> str:
 
 
 def _the(period: str) -> str:
+    """As prose has it: the 1860s, March 2024, 9 March 2024."""
+    period = _DATE.sub(
+        lambda day: f"{(day[3] or '').lstrip('0')} {month_name[int(day[2])]} {day[1]}".strip(),
+        period,
+    )
     return f"the {period}" if period.startswith("week of") or period.endswith("0s") else period
 
 

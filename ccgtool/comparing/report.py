@@ -1,22 +1,25 @@
 """The sheets of a comparison in a workbook, with Excel's own charts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ccgtool.comparing.chart import COLOURS, leading_items, leading_series, title_of
+from ccgtool.comparing.chart import leading_items, leading_series
 from ccgtool.comparing.contrasts import Estimate
 from ccgtool.comparing.findings import NOTHING_FOUND, Finding
+from ccgtool.comparing.marks import COLOURS
 from ccgtool.comparing.measures import Averages, Breakdown, Items
 from ccgtool.data.sheets import Sheet
+from ccgtool.data.svg import INK
+from ccgtool.data.tab_names import CHARTS_TAB
 from ccgtool.data.workbook import MOST_ROWS, Tab
 
 _SHARES, _AVERAGES = "Shares", "Averages"
-_PERCENTS = dict.fromkeys(["share", "low", "high"], "0.0%")
+_BOUNDS = ["low", "high", "below", "above"]
 _MOST_CHARTS = 60
-_CHARTS_ACROSS, _WIDTH, _HEIGHT = 2, 560, 320
+_CHARTS_ACROSS, _WIDTH, _HEIGHT, _GAP = 2, 560, 320, 10
 
 
 def findings_tab(items: Items, findings: Sequence[Finding]) -> Tab:
@@ -44,118 +47,131 @@ def measures_tabs(
     named = [items.noun, f"{items.noun}_name"]
     heads = list(zip(items.ids, items.names, strict=True))
     if table:
-        columns = [*named, *(f"by {axis.heading}" for axis in table.axes), f"{items.unit}s"]
+        columns = [*named, *(axis.heading for axis in table.axes), f"{items.unit}s"]
+        shares = _with_margins(table.shares)
         rows: Any = (
-            [*head, *names, table.counts[at], *(each[at][item] for each in table.shares)]
+            [*head, *names, table.counts[at], *shares[at][item]]
             for item, head in enumerate(heads)
             for at, names in table.cells()
         )
     else:
         columns = named
-        rows = ([*head, *three] for head, *three in zip(heads, *overall, strict=True))
-    tabs = [Sheet([*columns, *_PERCENTS], rows).tab(_SHARES, **_PERCENTS)]
+        rows = ([*head, *share] for head, share in zip(heads, _with_margins(overall), strict=True))
+    formats = dict.fromkeys(["share", *_BOUNDS], "0.0%")
+    tabs = [Sheet([*columns, *formats], rows).tab(_SHARES, **formats)]
     if averages:
-        numbers = ["average", "low", "high", "moves the overall average by", "from", "to"]
-        parts = zip(heads, averages.counts, *averages.means, *averages.moves, strict=True)
-        rows = [[*head, *rest] for head, *rest in parts]
+        numbers = [f"average {averages.heading}", *_BOUNDS, "moves overall by", "from", "to"]
+        means = np.column_stack([_with_margins(averages.means), *averages.moves])
+        rows = [
+            [*head, n, *own] for head, n, own in zip(heads, averages.counts, means, strict=True)
+        ]
         rows.append([None, "(all rows)", averages.n_rows, averages.overall])
         formats = dict.fromkeys(numbers, f"#,##0.{'0' * averages.digits}".rstrip("."))
         tabs.append(Sheet([*named, f"{items.unit}s", *numbers], rows).tab(_AVERAGES, **formats))
-    draw = partial(_draw, items, overall, table, averages, findings)
-    return [Tab("Charts", [], [], draw=draw), *tabs]
+    order = leading_items(overall, findings)
+    return [Tab(CHARTS_TAB, [], [], draw=partial(_draw, table, bool(averages), order)), *tabs]
+
+
+def _with_margins(estimate: Estimate) -> np.ndarray:
+    """The value and `_BOUNDS`, along a new last axis. Excel's error bars take margins."""
+    value, low, high = estimate
+    return np.stack([value, low, high, value - low, high - value], axis=-1)
+
+
+class _Block(NamedTuple):
+    """Consecutive rows of a tab, and the columns of their names and values."""
+
+    tab: str
+    top: int
+    height: int
+    names: int
+    values: int
+
+    def cells(self, column: int) -> list[Any]:
+        return [self.tab, self.top, column, self.top + self.height - 1, column]
+
+    def series(self, bound: str | None = None) -> dict[str, Any]:
+        column = self.values + (1 + _BOUNDS.index(bound) if bound else 0)
+        return {"categories": self.cells(self.names), "values": self.cells(column)}
+
+    def errors(self) -> dict[str, Any]:
+        from xlsxwriter.utility import xl_range_formula
+
+        # Here a list would be the margins themselves.
+        minus, plus = (
+            xl_range_formula(*self.series(side)["values"]) for side in ("below", "above")
+        )
+        return {
+            "type": "custom",
+            "minus_values": minus,
+            "plus_values": plus,
+            "line": {"color": INK},
+        }
 
 
 def _draw(
-    items: Items,
-    overall: Estimate,
-    table: Breakdown | None,
-    averages: Averages | None,
-    findings: Sequence[Finding],
-    book: Any,
-    sheet: Any,
+    table: Breakdown | None, has_averages: bool, order: list[int], book: Any, sheet: Any
 ) -> None:
+    """Titles refer to cells, since XlsxWriter would read some names as formulas."""
     charts = []
-    if averages:
-        bars = _bars(book, _AVERAGES, 1, 1, 3, averages.means, "General")
-        charts.append((f"Average {averages.heading}", len(items.ids), bars))
+    if has_averages:
+        bars = _bars(book, _Block(_AVERAGES, 1, len(order), 1, 3), "General")
+        charts.append(([_AVERAGES, 0, 3], bars))
     if table:
-        charts += _charts_of_items(book, items, table, leading_items(overall, findings))
+        n_cells = table.counts.size
+        for item in [each for each in order if (each + 1) * n_cells <= MOST_ROWS][:_MOST_CHARTS]:
+            top = 1 + item * n_cells
+            charts.append(([_SHARES, top, 1], _chart_of_item(book, table, top)))
     else:
-        charts.append(
-            (title_of(items, None), len(items.ids), _bars(book, _SHARES, 1, 1, 2, overall))
-        )
+        charts.append(([_SHARES, 0, 2], _bars(book, _Block(_SHARES, 1, len(order), 1, 2), "0%")))
     sheet.hide_gridlines(2)
-    sheet.fit_to_pages(1, 0)
-    tops = [10] * _CHARTS_ACROSS
-    for title, n_bars, chart in charts:
-        # XlsxWriter reads a title such as =Rows!A1 as a reference; a leading space keeps it text.
-        name = " " + " ".join("".join(filter(str.isprintable, title[:120])).split())
-        chart.set_title({"name": name.replace("!", "ǃ"), "name_font": {"size": 11}})
-        height = max(_HEIGHT, min(80 + 20 * n_bars, 4000))
-        chart.set_size({"width": _WIDTH, "height": height})
+    tops = [_GAP] * _CHARTS_ACROSS
+    for title, chart in charts:
+        chart.set_title({"name": title, "name_font": {"size": 11}})
         column = tops.index(min(tops))
-        place = {"x_offset": 10 + column * (_WIDTH + 10), "y_offset": tops[column]}
+        place = {"x_offset": _GAP + column * (_WIDTH + _GAP), "y_offset": tops[column]}
         sheet.insert_chart(0, 0, chart, place)
-        tops[column] += height + 10
+        tops[column] += chart.height + _GAP
 
 
-def _charts_of_items(
-    book: Any, items: Items, table: Breakdown, order: list[int]
-) -> Iterator[tuple[str, int, Any]]:
-    """Each with its title and its number of bars."""
-    axis, n_cells = table.axes[-1], table.counts.size
-    names_at, values_at = 1 + len(table.axes), 3 + len(table.axes)
-    shown = (
-        slice(axis.proper[0], axis.proper[-1] + 1) if axis.is_time else slice(0, len(axis.names))
+def _chart_of_item(book: Any, table: Breakdown, top: int) -> Any:
+    axis, n_axes = table.axes[-1], len(table.axes)
+    first, height = (
+        (int(axis.proper[0]), len(axis.proper)) if axis.is_time else (0, len(axis.names))
     )
-    series = leading_series(table)
-    for item in [each for each in order if (each + 1) * n_cells <= MOST_ROWS][:_MOST_CHARTS]:
-        tops = [1 + item * n_cells + at * len(axis.names) + shown.start for at in series]
-        if len(table.axes) == 1 and not axis.is_time:
-            shares = Estimate(*(each[0, :, item] for each in table.shares))
-            bars = _bars(book, _SHARES, tops[0], names_at, values_at, shares)
-            yield items.names[item], len(axis.names), bars
-            continue
-        chart = book.add_chart({"type": "line" if axis.is_time else "column"})
-        for colour, top in zip(COLOURS, tops, strict=False):
-            line = _cells(_SHARES, top, shown.stop - shown.start, names_at, values_at)
-            dot = {"type": "circle", "size": 4, "fill": {"color": colour}, "border": {"none": True}}
-            look = {"line": {"color": colour, "width": 1.75}, "marker": dot}
-            look = look if axis.is_time else {"fill": {"color": colour}}
-            chart.add_series(line | look | {"name": [_SHARES, top, 2]})
-        if len(table.axes) == 1:
-            for column in values_at + 1, values_at + 2:
-                bound = _cells(_SHARES, tops[0], shown.stop - shown.start, names_at, column)
-                faint = {"color": "#9aa0a8", "width": 0.75, "dash_type": "dash"}
-                chart.add_series(bound | {"name": [_SHARES, 0, column], "line": faint})
-        chart.set_legend({"none": len(table.axes) == 1, "position": "bottom"})
-        chart.set_y_axis(_scale("0%") | {"min": 0})
-        yield items.names[item], 0, chart
-
-
-def _bars(
-    book: Any, tab: str, top: int, names: int, values: int, shown: Estimate, style: str = "0%"
-) -> Any:
-    chart = book.add_chart({"type": "bar"})
-    errors = {
-        "type": "custom",
-        "plus_values": np.nan_to_num(shown.high - shown.value).round(6).tolist(),
-        "minus_values": np.nan_to_num(shown.value - shown.low).round(6).tolist(),
-    }
-    look = {"fill": {"color": "#7fb8d8"}, "gap": 50, "x_error_bars": errors}
-    chart.add_series(_cells(tab, top, len(shown.value), names, values) | look)
-    chart.set_legend({"none": True})
-    chart.set_y_axis({"reverse": True, "interval_unit": 1, "label_position": "low"})
-    chart.set_x_axis(_scale(style))
+    blocks = [
+        _Block(_SHARES, top + at * len(axis.names) + first, height, 1 + n_axes, 3 + n_axes)
+        for at in leading_series(table) or [0]
+    ]
+    if n_axes == 1 and not axis.is_time:
+        return _bars(book, blocks[0], "0%")
+    chart = book.add_chart({"type": "line" if axis.is_time else "column"})
+    for colour, block in zip(COLOURS, blocks, strict=False):
+        fill = {"fill": {"color": colour}}
+        dot = fill | {"type": "circle", "size": 4, "border": {"none": True}}
+        line = {"line": {"color": colour, "width": 1.75}, "marker": dot}
+        look = line if axis.is_time else fill | {"y_error_bars": block.errors()}
+        chart.add_series(
+            block.series() | look | {"name": [_SHARES, block.top, 2 if n_axes > 1 else 1]}
+        )
+    for bound in ["low", "high"] * (n_axes == 1):
+        faint = {"color": "#9aa0a8", "width": 0.75, "dash_type": "dash"}
+        chart.add_series(blocks[0].series(bound) | {"name": bound, "line": faint})
+    chart.set_legend({"none": n_axes == 1, "position": "bottom"})
+    chart.set_y_axis(_scale("0%") | {"min": 0})
+    chart.set_size({"width": _WIDTH, "height": _HEIGHT})
     return chart
 
 
-def _cells(tab: str, top: int, count: int, names: int, values: int) -> dict[str, Any]:
-    last = top + count - 1
-    return {
-        "categories": [tab, top, names, last, names],
-        "values": [tab, top, values, last, values],
-    }
+def _bars(book: Any, block: _Block, style: str) -> Any:
+    chart = book.add_chart({"type": "bar"})
+    look = {"fill": {"color": "#7fb8d8"}, "gap": 50, "x_error_bars": block.errors()}
+    chart.add_series(block.series() | look)
+    chart.set_legend({"none": True})
+    chart.set_y_axis({"reverse": True, "interval_unit": 1, "label_position": "low"})
+    chart.set_x_axis(_scale(style) | ({"min": 0} if block.tab == _SHARES else {}))
+    chart.set_size({"width": _WIDTH, "height": max(_HEIGHT, 80 + 20 * block.height)})
+    return chart
 
 
 def _scale(style: str) -> dict[str, Any]:

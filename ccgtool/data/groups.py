@@ -18,7 +18,7 @@ from ccgtool.data.dates import (
     read_steps,
 )
 from ccgtool.data.periods import into_periods
-from ccgtool.data.values import read_numbers
+from ccgtool.data.values import read_amounts, read_numbers
 from ccgtool.errors import CcgError
 from ccgtool.reporting import note
 
@@ -71,6 +71,8 @@ def group(cells: Sequence[str], heading: str = "", period: str | None = None) ->
             {cell: usual[cell] for cell in sorted(steps, key=steps.__getitem__)},
         )
         timeline = list(dict.fromkeys(name_of.values())) if are_steps_of_time(steps) else []
+    elif len(tally) <= MOST_CATEGORIES and (scale := _scale(tally)):
+        kind, name_of = "steps", scale
     else:
         kind, name_of = "categories", _categories(tally)
     index = {name: at for at, name in enumerate(dict.fromkeys(name_of.values()))}
@@ -102,6 +104,18 @@ def _categories(tally: Counter[str]) -> dict[str, str]:
         (cell for cell in name_of if name_of[cell] in rank), key=lambda c: rank[name_of[c]]
     )
     return {cell: name_of[cell] for cell in cells}
+
+
+def _scale(tally: Counter[str]) -> dict[str, str]:
+    """Ratings such as "4 stars" in order, each in its usual spelling, and then other cells."""
+    amounts = read_amounts(tally)
+    if not 1 < len(set(amounts.values())) <= _MOST_STEPS:
+        return {}
+    usual = {amounts[cell]: cell for cell in sorted(amounts, key=tally.__getitem__)}
+    others = _categories(Counter({cell: n for cell, n in tally.items() if cell not in amounts}))
+    return {
+        cell: usual[amounts[cell]] for cell in sorted(amounts, key=amounts.__getitem__)
+    } | others
 
 
 def _ranges(numbers: dict[str, float], tally: Counter[str]) -> dict[str, str]:

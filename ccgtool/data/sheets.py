@@ -17,7 +17,8 @@ from ccgtool.data.corpus import Corpus
 from ccgtool.data.destination import ending_of, refuse_if_source, writing
 from ccgtool.data.ownership import ARRAYS_MARK, SHEET_ENDINGS
 from ccgtool.data.streams import Source
-from ccgtool.data.workbook import ROWS_TAB, Tab, write_workbook
+from ccgtool.data.tab_names import ROWS_TAB
+from ccgtool.data.workbook import Tab, write_workbook
 
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
 _PLAIN_NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?%?")

@@ -23,7 +23,7 @@ _WITH_POINT = re.compile(
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d")
 _WORDED = re.compile(
-    r"(?P<number>[+-]?\d[\d.,]*?)(?P<rest>\.? *(?:[-–=:(] *)?[^\W\d].*| */ *\d+\D*)"
+    r"(?P<number>[+-]?\d[\d.,]*?)(?P<rest>\.? *(?:[-–=:(] *)?(?:[^\W\d]|[★⭐*]).*| */ *\d+\D*)"
 )
 _GAP = re.compile(r"\W*|#?n/?[ad]\.?|nan|nat|null|none|unknown", re.IGNORECASE)
 

@@ -17,14 +17,15 @@ from typing import IO, Any
 from ccgtool.data.destination import writing
 from ccgtool.data.ownership import workbook_mark
 from ccgtool.data.streams import Source
+from ccgtool.data.tab_names import continued
 from ccgtool.errors import CcgError
 from ccgtool.reporting import note
 
-ROWS_TAB = "Rows"
 # Excel's limits. A cell's length is counted in UTF-16, and the header takes a row.
 MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL = 1_048_575, 16_384, 32_767
 _MOST_BYTES_HELD = 1 << 24
-_WIDEST_COLUMN = 60
+_WIDEST_COLUMN, _PROSE_WIDTH, _LINE = 60, 90, 15
+_ALIGNED = {"align": "left", "valign": "top"}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -85,7 +86,7 @@ class _Spool:
         ]
         self.header = [
             *tab.columns,
-            *(f"{tab.columns[column]} (part {part + 1})" for column, part in self.continued),
+            *(continued(tab.columns[column], part + 1) for column, part in self.continued),
         ]
         if len(self.header) > _MOST_COLUMNS:
             raise CcgError(f"Excel holds {_MOST_COLUMNS:,} columns at most. Save as .csv instead.")
@@ -101,17 +102,27 @@ class _Spool:
     def write(self, book: Any) -> None:
         tab, rows = self.tab, self._rows()
         heading = book.add_format({"bold": True, "bottom": 1, "bg_color": "#eef1f5"})
+        prose = [at for at, name in enumerate(tab.columns) if tab.formats.get(name) == "wrap"]
         n_sheets = max(1, math.ceil(self.n_rows / MOST_ROWS))
         for number in range(1, n_sheets + 1):
             sheet = book.add_worksheet(tab.name if number == 1 else f"{tab.name} {number}")
             for column, name in enumerate(tab.columns):
                 style = tab.formats.get(name, "General")
                 look = {"text_wrap": True} if style == "wrap" else {"num_format": style}
-                width = min(self.widths[column] + 1, _WIDEST_COLUMN * (1 + (style == "wrap")))
-                sheet.set_column(column, column, width, book.add_format(look | {"valign": "top"}))
+                width = (
+                    _PROSE_WIDTH
+                    if style == "wrap"
+                    else min(self.widths[column] + 2, _WIDEST_COLUMN)
+                )
+                sheet.set_column(column, column, width, book.add_format(look | _ALIGNED))
             _write_row(sheet, 0, self.header, heading)
             for at, row in enumerate(islice(rows, MOST_ROWS), start=1):
                 _write_row(sheet, at, row)
+                if prose:  # LibreOffice does not make room for wrapped lines by itself.
+                    longest = max(len(row[column]) for column in prose)
+                    sheet.set_row(at, min(_LINE * math.ceil(1.1 * longest / _PROSE_WIDTH) + 4, 400))
+            sheet.set_landscape()
+            sheet.fit_to_pages(1, 0)
             if self.header:
                 sheet.freeze_panes(1, 0)
                 sheet.autofilter(0, 0, sheet.dim_rowmax, len(self.header) - 1)
@@ -128,12 +139,9 @@ class _Spool:
 
 def _pieces(cell: Any) -> list[Any]:
     """A cell in parts that Excel can hold."""
-    if not isinstance(cell, str) or 2 * len(cell) <= _LONGEST_CELL:
+    if not isinstance(cell, str) or len(cell.encode("utf-16-le", "replace")) <= 2 * _LONGEST_CELL:
         return [cell]
-    # Beyond U+FFFF, a character takes two places.
     step = _LONGEST_CELL // 2 if max(cell) > "\uffff" else _LONGEST_CELL
-    if len(cell.encode("utf-16-le", "replace")) <= 2 * _LONGEST_CELL:
-        return [cell]
     return [cell[start : start + step] for start in range(0, len(cell), step)]
 
 

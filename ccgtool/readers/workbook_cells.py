@@ -8,18 +8,22 @@ from itertools import islice
 from typing import IO, Any
 
 from ccgtool.data.columns import plain_name
+from ccgtool.data.tab_names import CHARTS_TAB, NAMES_TAB, ROWS_TAB, continued
 from ccgtool.readers.headers import names_any
 
 _ROWS_A_PART = 1000
 
 
-def sheet_parts(file: IO[bytes], sheet: str | None, texts: Sequence[str]) -> Iterator[Any]:
+def sheet_parts(file: IO[bytes], sheet: str | None, wanted: Sequence[str]) -> Iterator[Any]:
     """The chosen sheet's name, or None, and those to choose from. Then its rows, some at a time."""
     import python_calamine as calamine
 
     book = calamine.CalamineWorkbook.from_filelike(file)
     shown = calamine.SheetVisibleEnum.Visible
     names = [each.name for each in book.sheets_metadata if sheet or each.visible == shown]
+    *texts, _, id = wanted
+    if sheet is None and {ROWS_TAB, CHARTS_TAB} <= set(names):  # One of our reports.
+        sheet = NAMES_TAB if (texts, id) == (["name"], "topic") else ROWS_TAB
     if not (chosen := names if sheet is None else _named(names, sheet)):
         yield None, names
         return
@@ -41,6 +45,7 @@ def sheet_parts(file: IO[bytes], sheet: str | None, texts: Sequence[str]) -> Ite
     rows = sheets[name].to_python(skip_empty_area=False, preserve_errors=True)
     with suppress(calamine.MergedCellsNotSupported):
         _fill_merged(rows, sheets[name].merged_cell_ranges)
+    _rejoin(rows)
     for start in range(0, len(rows), _ROWS_A_PART):
         typed = (list(map(_typed, row)) for row in rows[start : start + _ROWS_A_PART])
         yield [row if any(row) else [] for row in typed]
@@ -59,6 +64,21 @@ def _fill_merged(rows: list[list[Any]], ranges: Iterable[tuple[tuple[int, int], 
         for row in range(top + 1, min(bottom + 1, len(rows))):
             if is_filled[row] and column < len(rows[row]):
                 rows[row][column] = rows[top][column]
+
+
+def _rejoin(rows: list[list[Any]]) -> None:
+    """Put together the cells that we cut to fit Excel."""
+    header = rows[0] if rows else []
+    names = set(map(str, header))
+    for whole, heading in enumerate(header):
+        part = 2
+        while (name := continued(heading, part)) in names and name in header[whole:]:
+            column = header.index(name, whole)
+            for row in rows[1:]:
+                if rest := row.pop(column):
+                    row[whole] = f"{row[whole]}{rest}"
+            del header[column]
+            part += 1
 
 
 def _typed(value: Any) -> str:

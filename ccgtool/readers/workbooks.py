@@ -36,7 +36,7 @@ def read_sheet(
         raise
     except ARCHIVE_FAULTS as cause:
         raise CcgError(fault) from cause
-    lines = lines_from_process(sheet_parts, opened.whole(), fault, sheet, wanted[:-2])
+    lines = lines_from_process(sheet_parts, opened.whole(), fault, sheet, wanted)
     parts = map(json.loads, lines)
     name, names = next(parts)
     if name is None:

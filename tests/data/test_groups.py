@@ -1,3 +1,4 @@
+from collections import Counter
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 
 from ccgtool import vectorize
 from ccgtool.data.groups import group
+from ccgtool.data.values import read_amounts
 
 DAYS = [date(2023, 1, 5) + timedelta(9 * step) for step in range(40)]
 
@@ -186,3 +188,62 @@ def test_codes_are_not_dates(cells):
 @pytest.mark.parametrize("cell", ["(20.5)", "20,50-", "－２０．５", "EUR -20.50", "($20.50)"])
 def test_accountants_and_full_width_numbers(cell):
     assert group([cell, "3"]).names == ["-20.5", "3"]
+
+
+def test_centuries_of_dates_come_in_decades_unless_a_period_is_asked():
+    dates = [f"{year}-12-05" for year in range(1790, 2025)]
+    assert group(dates).names == [f"{year}s" for year in range(1790, 2030, 10)]
+    assert len(group(dates, period="year").names) == len(dates)
+
+
+@pytest.mark.parametrize("strays", [["1900-01-01"] * 8, ["2099-12-31"] * 8, ["2013-05-06"]])
+@pytest.mark.parametrize("period", [None, "month"])
+def test_placeholders_and_slips_are_no_periods(strays, period):
+    groups = group([*map(str, DAYS), *strays], period=period)
+    assert groups.timeline == [f"2023-{month:02}" for month in range(1, 13)]
+
+
+def test_an_earlier_wave_is_no_stray():
+    assert group(["2019-03-01"] * 10 + ["2024-03-02"] * 90).timeline[0] == "2019"
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells", "timeline"),
+    [
+        ("Year", ["2021", "2019"], ["2019", "2020", "2021"]),
+        ("price", ["2021", "2019"], []),
+        ("", ["Wave 2", "Wave 1"], ["Wave 1", "Wave 2"]),
+        ("", ["Mar", "Feb"], ["Feb", "Mar"]),
+        ("", ["Under 18", "18-24"], []),
+        ("", ["Mon", "Tue"], []),
+    ],
+)
+def test_only_steps_of_time_have_a_timeline(heading, cells, timeline):
+    assert group(cells, heading).timeline == timeline
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["1 star", "4 stars", "4,5 Stars", "3"], [1, 4, 4.5, 3]),
+        (["1 Stern", "4 Sterne"], [1, 4]),
+        (["1 étoile", "4 étoiles"], [1, 4]),
+        (["4/5", "3.5 / 5"], [4, 3.5]),
+        (["4.0 out of 5 stars", "1.0 out of 5 stars"], [4, 1]),
+        (["1 - Poor", "3", "5 (Great)"], [1, 3, 5]),
+        (["★★☆☆☆", "⭐⭐⭐", "4★"], [2, 3, 4]),
+        (["1e3", "$1,200"], [1000, 1200]),
+        (["3 days", "4 hours"], []),
+        (["4/5", "8/10"], []),
+        (["1.2k", "900"], []),
+        (["2024-01-03", "2024-02-03"], []),
+        (["3 March", "4 April"], []),
+    ],
+)
+def test_ratings_are_read_as_people_type_them(cells, numbers):
+    assert list(read_amounts(Counter(cells)).values()) == numbers
+
+
+def test_ratings_come_in_order():
+    cells = ["4 stars"] * 20 + ["4", "1 star", "5 stars", "no idea"]
+    assert group(cells).names == ["1 star", "4 stars", "5 stars", "no idea"]

@@ -22,6 +22,7 @@ from ccgtool.data.rows import Rows
 from ccgtool.data.sheets import Sheet, Tabular, with_own_columns
 from ccgtool.data.snippets import Example, examples_of
 from ccgtool.data.streams import Source
+from ccgtool.data.tab_names import NAMES_TAB
 from ccgtool.errors import CcgError
 from ccgtool.inputs import CorpusLike, ModelLike, corpus_of, model_of
 from ccgtool.keywords import public, several, whole
@@ -114,7 +115,7 @@ class Topics(Tabular):
             for each in self
         )
         overview = Sheet(columns, rows).tab("Topics", share="0.0%")
-        self.comparison.save(path, self.sheet(), [overview])
+        self.comparison.save(path, self.sheet(), [overview], [self.names_sheet().tab(NAMES_TAB)])
 
     def _examples(self, topics: np.ndarray, n_topics: int, count: int) -> list[list[Example]]:
         rows = [self.assigned.most_typical(topics == topic, count) for topic in range(n_topics)]
