@@ -102,7 +102,7 @@ def sorted_distinct(keys: Words, is_kept: np.ndarray) -> tuple[list[str], np.nda
     ranks, index = np.empty(len(order), np.int32), np.full(len(keys), -1, np.int32)
     ranks[nearly[order]] = np.arange(len(order))
     index[kept] = ranks[inverse]
-    return sorted(strings), index
+    return list(map(strings.__getitem__, order)), index
 
 
 class WordTable:

@@ -22,7 +22,8 @@ from ccgtool.loops import (
 from ccgtool.loops.parts import Array, Record, loop
 
 _DOT, _HYPHEN, _APOSTROPHE, _SLASH, _COMMA = b".-'/,"
-_STARTS_NO_DOMAIN = tuple(b"ABDFHIKLPQRSTUVWXYZ")  # If no capital follows: "the end.Then".
+# Of what can follow a dot, only these are also taken when capitalised: Com, Net, Js and the like.
+_ENDINGS = tuple(256 * ord(a) + ord(b) for a, b in ("Co", "Or", "Ne", "Ed", "Go", "Mi", "Js"))
 _PROBES = 4
 
 
@@ -55,16 +56,20 @@ def _end_of_piece(content: Array, kinds: Array, start: int) -> int:
 
 
 @loop
-def _may_hold_address(content: Array, start: int, stop: int) -> bool:
+def _may_hold_address(content: Array, kinds: Array, start: int, stop: int) -> bool:
     bangs = 0
     for at in range(start, stop):
-        bangs += content[at] == ord("!") and content[at + 1] != ord("!")
-        if content[at] == ord("@") or content[at] == ord(":") or bangs > 1:
+        byte, first, second = content[at], content[at + 1], content[at + 2]
+        bangs += byte == ord("!") and first != ord("!")
+        if byte == ord("@") or byte == ord(":") or bangs > 1:
             return True
-        if content[at] == _DOT and _DOT not in (content[at - 1], content[at + 1]):
-            is_capitalised = not ord("A") <= content[at + 2] <= ord("Z")
-            if not (is_capitalised and content[at + 1] in _STARTS_NO_DOMAIN):
+        if byte != _DOT or _DOT in (content[at - 1], first):
+            continue
+        if ord("A") <= first <= ord("Z") and not ord("A") <= second <= ord("Z"):
+            if 256 * first + second in _ENDINGS:  # Else a sentence begins: "the end.Then".
                 return True
+        elif kinds[first] >= INNER or first == _HYPHEN:
+            return True
     return False
 
 
@@ -135,7 +140,7 @@ def cut_pieces(
         elif kind >= INNER and kinds[content[stop]] >= TRIMMED:
             if at >= piece_end:
                 piece_end = _end_of_piece(content, kinds, at)
-                is_address = _may_hold_address(content, max(stop, at + 1), piece_end)
+                is_address = _may_hold_address(content, kinds, max(stop, at + 1), piece_end)
             if is_address or stop < at + 2 or not _ends_word(content, kinds, at, stop):
                 stop = piece_end
         if stop == at:
