@@ -108,11 +108,12 @@ def in_stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iter
 
 def keep_freed_memory() -> None:
     """Have glibc reuse large blocks. Paging in fresh ones at every step is a tenth of a fit."""
-    trim_threshold, mmap_threshold = -1, -3
+    trim_threshold, mmap_threshold, most_arenas = -1, -3, -8
     with suppress(OSError, TypeError, AttributeError):  # Other systems have no such option.
         set_option = ctypes.CDLL(None).mallopt
         set_option(trim_threshold, 256 << 20)
         set_option(mmap_threshold, 32 << 20)
+        set_option(most_arenas, 1)  # A thread's own arena gives blocks back regardless.
 
 
 def memory_bytes() -> int:
