@@ -3,6 +3,7 @@
 CCG_DATA=folder python experiments/findings.py [chance] [planted] [coverage] [speed]
 """
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -124,7 +125,8 @@ def coverage():
 
 def speed():
     corpus = ccgtool.load(fitted("news-all")[1])
-    corpus.columns["rating"] = [str(row % 5 + 1) for row in range(len(corpus))]
+    ratings = [str(row % 5 + 1) for row in range(len(corpus))]
+    corpus = replace(corpus, columns={**corpus.columns, "rating": ratings})
     ccgtool.save(corpus, rated := workspace("findings") / "rated.npz")
     lines = ["", "--by label", "--by date --mean rating", "--by label --by date --mean rating"]
     model = fitted("news-all")[0]
