@@ -119,7 +119,7 @@ class _Tests:
         periods = evidence.contrasts(members)
         odd = periods.share_differences()
         n_periods = int((~np.isnan(odd.p[:, 0])).sum()) if len(at) > 2 else 0
-        early, late = _thirds(periods.own.n[:, 0])
+        early, late, latest = _ends(periods.own.n[:, 0])
         step = members.indices
         rows = np.flatnonzero(early[step] | late[step])
         ends = evidence.take(rows).contrasts(late[step[rows], None])
@@ -129,9 +129,15 @@ class _Tests:
         for item, peak in enumerate(odd.z.argmax(axis=0).tolist()):
             change = _of_shares(ends, trend, 0, item, within or None)
             outlier = _of_shares(periods, odd, peak, item, joined([within, names[peak]]))
-            outlier = outlier._replace(p=outlier.p * n_periods)
-            is_odd = n_periods > 0 and outlier.p < np.nan_to_num(change.p, nan=1)
-            is_trend = not is_odd or _outlasts(periods, item, peak, early, late, change.difference)
+            outlier = outlier._replace(p=outlier.p * n_periods if n_periods else np.nan)
+            is_odd = outlier.p < np.nan_to_num(change.p, nan=1)
+            # Neither one spike, nor a rise that has since been undone, is a trend.
+            usual = np.arange(len(at)) != peak
+            lasts = _part_left(periods, change, early, latest) > 1 / 4
+            is_trend = lasts and (
+                not is_odd or _part_left(periods, change, early & usual, late & usual) > 1 / 2
+            )
+            is_odd = is_odd or not lasts
             if is_trend:
                 self._add_change(change, scope, *spans)
             if is_odd and peak < len(names) - 1:
@@ -210,27 +216,24 @@ def _is_news(values: np.ndarray, found: Difference, is_tested: np.ndarray) -> np
     return is_strongest | (unusual > _ECHO * np.where(is_strongest, abs(unusual), 0).max(axis=0))
 
 
-def _thirds(sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Masks of the first and the last periods, each with about a third of the rows.
+def _ends(sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Masks of the periods with about the first third of the rows, the last third and last tenth.
 
-    Comparing them has 8/9 of the efficiency of a fitted line, and gives shares a reader can check.
+    Thirds have 8/9 of the efficiency of a fitted line, and give shares that a reader can check.
     """
     before = np.cumsum(sizes)[:-1] / sizes.sum()
+    first, second, last = (abs(before - cut).argmin() for cut in (1 / 3, 2 / 3, 0.9))
     steps = np.arange(len(sizes))
-    return steps <= abs(before - 1 / 3).argmin(), steps > abs(before - 2 / 3).argmin()
+    return steps <= first, steps > second, steps > last
 
 
-def _outlasts(
-    periods: Contrasts, item: int, peak: int, early: np.ndarray, late: np.ndarray, change: float
-) -> bool:
-    """Whether half of a change is left without the oddest period."""
-    sizes = periods.own.n[:, 0] * (np.arange(len(early)) != peak)
-    if not (sizes[early].any() and sizes[late].any()):
-        return False
-    first, last = (
-        np.average(periods.own.mean[:, item], weights=sizes * end) for end in (early, late)
-    )
-    return bool((last - first) * change > change**2 / 2)
+def _part_left(periods: Contrasts, change: Finding, early: np.ndarray, late: np.ndarray) -> float:
+    """How much of a change shows between these other periods."""
+    if not (early.any() and late.any() and change.difference):
+        return 0
+    shares, sizes = periods.own.mean[:, change.item], periods.own.n[:, 0]
+    first, last = (np.average(shares, weights=sizes * end) for end in (early, late))
+    return (last - first) / change.difference
 
 
 def _where(axis: Axis, at: int) -> str:

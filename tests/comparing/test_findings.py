@@ -146,6 +146,15 @@ def test_a_spike_is_no_trend_unless_it_is_the_latest(month, expected):
     assert said(compared(items, {"date": [f"2024-{n:02}" for n in months]})) == [expected]
 
 
+def test_a_rise_that_was_undone_is_a_peak():
+    random = np.random.default_rng(0)
+    months = random.integers(1, 13, 6000)
+    items = drawn(random, np.select([months == 9, (months > 6) & (months < 12)], [0.4, 0.3], 0.02))
+    assert said(compared(items, {"date": [f"2024-{n:02}" for n in months]})) == [
+        ("more", "2024-09")
+    ]
+
+
 @pytest.mark.parametrize(("chance", "kind"), [(0.5, "more"), (0.01, "less")])
 def test_one_unusual_group_is_one_finding(chance, kind):
     random = np.random.default_rng(0)
