@@ -89,7 +89,10 @@ def _readable(days: list[date], bulk: list[date]) -> Period:
     periods = list(_PERIODS.values())
     # A column of months or years reads as the first day of each, and names nothing shorter.
     if all(day.day == 1 for day in days):
-        periods = periods[4 if all(day.month == 1 for day in days) and days[1:] else 2 :]
+        are_years = len(days) > 1 and all(day.month == 1 for day in days)
+        if are_years and len(days) <= _USUAL_STEPS[-1]:
+            return _PERIODS["year"]
+        periods = periods[list(_PERIODS).index("year" if are_years else "month") :]
     counts = [len(_steps(period, bulk)) for period in periods]
     at = next((at for at, count in enumerate(counts) if count <= _USUAL_STEPS[-1]), -1)
     is_coarse = at > 0 and counts[at] < _USUAL_STEPS[0] and counts[at - 1] <= _MOST_STEPS

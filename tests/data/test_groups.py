@@ -247,3 +247,8 @@ def test_ratings_are_read_as_people_type_them(cells, numbers):
 def test_ratings_come_in_order():
     cells = ["4 stars"] * 20 + ["4", "1 star", "5 stars", "no idea"]
     assert group(cells).names == ["1 star", "4 stars", "5 stars", "no idea"]
+
+
+def test_a_few_years_keep_their_names():
+    years = ["1996", "2004", "2012", "2024"]
+    assert group(years, "year").names == years
