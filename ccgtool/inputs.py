@@ -10,8 +10,9 @@ from typing import Any, cast
 
 import numpy as np
 
+from ccgtool.counting.describing import with_vectors_of
 from ccgtool.counting.passes import Counting
-from ccgtool.counting.rereading import in_words_of, with_new_words
+from ccgtool.counting.rereading import in_words_of, read_as, with_new_words
 from ccgtool.counting.wording import Wording
 from ccgtool.data.archive import MADE_BY, require_kind
 from ccgtool.data.corpus import Corpus
@@ -21,6 +22,7 @@ from ccgtool.data.files import KIND_OF, Shards, Stored, as_shards, load, load_sh
 from ccgtool.data.gate import checked_rows
 from ccgtool.data.model import Model
 from ccgtool.data.streams import OpenFile, Source
+from ccgtool.data.vectors import Origin
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError, UsageError
 from ccgtool.machine import in_stream
@@ -28,7 +30,7 @@ from ccgtool.readers.formats import binary_format
 from ccgtool.readers.memory import as_cells, table_in_memory
 from ccgtool.readers.reader import Reader, Reading
 from ccgtool.readers.tables import Table
-from ccgtool.reporting import examples
+from ccgtool.reporting import examples, note
 
 Texts = Any  # A list of strings, a data frame, or a dict of columns.
 ModelLike = Model | Source
@@ -70,12 +72,20 @@ def model_of(given: ModelLike) -> Model:
 
 
 def corpus_of(given: CorpusLike, model: Model | None = None) -> Shards[Corpus]:
-    """With a model, it may be any table or texts, and each shard comes in the model's columns."""
+    """With a model, it may be any table or texts, and each shard comes as the model takes it."""
     if model is None:
         return opened(given, "corpus")
     if is_uncounted(given):
-        return as_shards(_read_like(given, model.vocabulary, model.name))
-    return opened(given, "corpus").mapped(partial(in_words_of, model.vocabulary, model.name))
+        given = read_like(given, model.vocabulary, model.name)
+    return opened(given, "corpus").mapped(
+        partial(read_as, model.vocabulary, origin_of(model), model.name)
+    )
+
+
+def origin_of(given: Model | Shards[Corpus] | Vocabulary | None) -> Origin | None:
+    """What made the vectors of a model or a corpus, if it has any."""
+    holder = given[0].vectors if isinstance(given, Shards) else getattr(given, "meaning", None)
+    return holder.origin if holder else None
 
 
 def is_uncounted(given: Any) -> bool:
@@ -102,8 +112,8 @@ def is_uncounted(given: Any) -> bool:
     )
 
 
-def _read_like(given: Any, vocabulary: Vocabulary, owner: str) -> Corpus:
-    if vocabulary.words is None:
+def read_like(given: Any, vocabulary: Vocabulary, owner: str) -> Corpus:
+    if not vocabulary.words:
         raise CcgError(f"{owner} has no words, so it cannot read texts. Give it counts.")
     reader = Reader(sources_of(given), Reading(), vocabulary, vocabulary.codebook is not None)
     return Counting(reader.name, Wording(), vocabulary, in_stream).in_memory(reader)
@@ -114,10 +124,14 @@ def continuing(given: CorpusLike, model: Model) -> Shards[Corpus]:
     is_table = is_uncounted(given)
     shards = corpus_of(given, model if is_table else None)
     first = shards[0]
-    if not first.text_columns or "rules" not in model.vocabulary.tokenizer:
-        return shards
-    vocabulary = with_new_words(model.vocabulary, first, is_table)
-    return shards.mapped(partial(in_words_of, vocabulary, model.name))
+    if first.vectors and not model.meaning:
+        note(
+            f"{model.name} was fitted to words alone, so the vectors of {shards.name} are not used."
+        )
+    if first.text_columns and "rules" in model.vocabulary.tokenizer:
+        vocabulary = with_new_words(model.vocabulary, first, is_table)
+        shards = shards.mapped(partial(in_words_of, vocabulary, model.name))
+    return shards.mapped(partial(with_vectors_of, origin_of(model), model.name))
 
 
 def vocabulary_of(given: ModelLike | CorpusLike) -> Vocabulary:

@@ -99,7 +99,7 @@ def test_the_declared_dependencies_are_those_imported(imports):
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     extras = project["optional-dependencies"]
-    declared = project["dependencies"] + extras["cluster"] + extras["documents"]
+    declared = project["dependencies"] + extras["cluster"] + extras["documents"] + extras["meaning"]
     outside = {name[0] for _, name in imports} - sys.stdlib_module_names - {"ccgtool"}
     providers = packages_distributions()
     assert {plain(each) for name in outside for each in providers[name]} == set(

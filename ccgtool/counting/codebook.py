@@ -22,27 +22,13 @@ def _check_features(item: np.ndarray, expected: int, item_id: str, others: str) 
         )
 
 
-def learn_codebook(items: Iterable[tuple[str, np.ndarray]], size: int, seed: int) -> Vocabulary:
-    """Mini-batch k-means on a uniform sample of the descriptors of (id, array) items."""
-    sample = _sample(items, max(_LEAST_SAMPLE, _SAMPLE_PER_WORD * size), seed)
-    if (distinct := len({row.tobytes() for row in sample})) < size:
-        raise CcgError(
-            f"There are only {distinct:,} different descriptors for {size:,} visual words. "
-            "Lower `--quantize`."
-        )
-    from sklearn.cluster import MiniBatchKMeans
-    from threadpoolctl import threadpool_limits
-
-    with threadpool_limits(1):  # The sums of several threads depend on their number.
-        means = MiniBatchKMeans(size, batch_size=2048, random_state=seed, compute_labels=False)
-        centres = means.fit(sample - (middle := sample.mean(axis=0))).cluster_centers_ + middle
-    words = [f"v{index:0{len(str(size - 1))}d}" for index in range(size)]
-    return Vocabulary(size, words, codebook=centres.astype(np.float32))
-
-
-def _sample(items: Iterable[tuple[str, np.ndarray]], size: int, seed: int) -> np.ndarray:
+def sampled_descriptors(
+    items: Iterable[tuple[str, np.ndarray]], n_words: int, random: np.random.Generator
+) -> np.ndarray:
     """Reservoir sampling: descriptor number n replaces a random one with probability size / n."""
-    random, sample, seen = np.random.default_rng(seed), np.zeros((0, 0), np.float32), 0
+    size = max(_LEAST_SAMPLE, _SAMPLE_PER_WORD * n_words)
+    sample = np.zeros((0, 0), np.float32)
+    seen = 0
     for item_id, item in items:
         if not len(item):
             continue

@@ -17,6 +17,7 @@ import numpy as np
 
 from ccgtool.counting.codebook import count_descriptors
 from ccgtool.counting.codes import Words, WordTable
+from ccgtool.counting.describing import Describer
 from ccgtool.counting.languages import without_stop_words
 from ccgtool.counting.pruning import Tally, Thresholds
 from ccgtool.counting.spellings import NO_FORMS, Forms
@@ -95,8 +96,16 @@ def _write_shard(
 
 
 class Counting:
-    def __init__(self, name: str, wording: Wording, like: Vocabulary | None, run: Runner) -> None:
+    def __init__(
+        self,
+        name: str,
+        wording: Wording,
+        like: Vocabulary | None,
+        run: Runner,
+        describer: Describer | None = None,
+    ) -> None:
         self.name = name
+        self.describer = describer
         self.like = like
         self.run = run
         self.tokenizer = wording.tokenizer(like)
@@ -116,8 +125,12 @@ class Counting:
         )
         vocabulary = self._choose_vocabulary(waiting)
         corpus = Corpus.stack(list(self.run(self._moving_to(vocabulary), waiting)))
+        corpus = self._described(replace(corpus, name=self.name))
         self._conclude(Coverage.of(corpus), vocabulary)
-        return replace(corpus, name=self.name)
+        return corpus
+
+    def _described(self, corpus: Corpus) -> Corpus:
+        return corpus if self.describer is None else self.describer(corpus, self.tokenizer)
 
     def into_shards(self, batches: Iterable[Batch], shard_size: int, folder: Path) -> None:
         """Fill a folder from `writing_folder`, which every worker of the runner must reach."""
@@ -127,6 +140,7 @@ class Counting:
             room = 0
             for batch in batches:
                 start, size = 0, len(batch.corpus)
+                batch = replace(batch, corpus=self._described(batch.corpus))
                 while start < size:
                     if not room:
                         room = shard_size
@@ -233,7 +247,9 @@ class Counting:
         return vocabulary
 
     def _conclude(self, kept: Coverage, vocabulary: Vocabulary, n_shards: int = 0) -> None:
-        if not (kept.known_tokens or self.like):  # New documents keep their rows even so.
+        if self.describer is not None:
+            self.describer.conclude(kept.documents)
+        if kept.unplaced == kept.documents and not self.like:  # New documents keep their rows.
             if self._tokens_read:
                 raise CcgError(f"No word of {self.name} is left. Ease `--min-df` and `--max-df`.")
             if self._given:

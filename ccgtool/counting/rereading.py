@@ -6,11 +6,13 @@ from functools import partial
 
 import numpy as np
 
+from ccgtool.counting.describing import with_vectors_of
 from ccgtool.counting.pruning import Thresholds
 from ccgtool.counting.tokenizer import Tokenizer, count_batch
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.documents import Documents
 from ccgtool.data.rows import Rows
+from ccgtool.data.vectors import Origin
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.machine import in_stream
 from ccgtool.readers.tables import batched
@@ -73,3 +75,8 @@ def with_new_words(known: Vocabulary, corpus: Corpus, was_pruned_to_known: bool)
     return known.extended(
         offered.keeping(np.array([key not in tokenizer.stop_words for key in offered.keys], bool))
     )
+
+
+def read_as(vocabulary: Vocabulary, origin: Origin | None, owner: str, corpus: Corpus) -> Corpus:
+    """A corpus with the words and the vectors that `owner` takes."""
+    return with_vectors_of(origin, owner, in_words_of(vocabulary, owner, corpus))

@@ -13,6 +13,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from ccgtool.data.archive import Archive, Arrays, pack_json, pack_rows
+from ccgtool.data.meaning import Meaning
 from ccgtool.data.rows import Rows
 
 PHRASE_WORDS = 3
@@ -80,7 +81,7 @@ class Bundles:
         return {f"bundle_{key}": array for key, array in arrays.items()}
 
     @classmethod
-    def read(cls, archive: Archive, n_words: int) -> Bundles:
+    def read(cls, archive: Archive, n_words: int, meaning: Meaning | None) -> Bundles:
         sizes = archive.amounts("bundle_sizes", (None,))
         words = archive.rows("bundle_words_")
         phrased = archive.rows("bundle_phrases_")
@@ -90,7 +91,6 @@ class Bundles:
             fits and words.width <= n_words and ((parts >= -1) & (parts < words.width)).all(),
             "its topics do not fit it",
         )
-        has_meanings = "bundle_meanings" in archive
         return cls(
             sizes,
             archive.numbers("bundle_places", (len(sizes), None)),
@@ -98,5 +98,7 @@ class Bundles:
             archive.amounts("bundle_having", (len(words.data),)),
             archive.amounts("bundle_idf", (words.width,)),
             Phrases(archive.strings("bundle_phrases", phrased.width), parts, phrased),
-            archive.numbers("bundle_meanings", (len(sizes), None)) if has_meanings else None,
+            archive.numbers("bundle_meanings", (len(sizes), len(meaning.basis)))
+            if meaning
+            else None,
         )

@@ -17,6 +17,7 @@ from ccgtool.data.columns import find_column, plain_name
 from ccgtool.data.documents import Documents, Selection, pick
 from ccgtool.data.gate import check_shape
 from ccgtool.data.rows import Rows, in_range, scrambled
+from ccgtool.data.vectors import Vectors
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError
 from ccgtool.reporting import note
@@ -74,6 +75,7 @@ class Corpus:
     text_hashes: np.ndarray | None = None  # uint64: knows a text again under another vocabulary.
     name: str = "the corpus"  # For messages; never saved.
     unknown_tokens: float = 0.0  # Those that matching to a vocabulary dropped; never saved.
+    vectors: Vectors | None = None
 
     @classmethod
     def of(cls, counts: Rows, name: str = "the corpus") -> Corpus:
@@ -103,8 +105,8 @@ class Corpus:
 
     @property
     def placed(self) -> np.ndarray:
-        """False for the documents that have no known word."""
-        return self.counts.lengths > 0
+        """False for the documents that have neither a known word nor a vector."""
+        return (self.counts.lengths > 0) | (self.vectors is not None and self.vectors.filled)
 
     @property
     def identified(self) -> Documents:
@@ -114,7 +116,7 @@ class Corpus:
         if self.text_hashes is not None:
             basis = "\n".join(["text", *map(plain_name, self.text_columns)])
             return replace(self.documents, fingerprints=self.text_hashes, basis=basis)
-        basis = f"counts\n{self.counts.width}"
+        basis = f"counts\n{self.counts.width}" if self.counts.width else "vectors"
         return replace(self.documents, fingerprints=self.fingerprints_on(basis), basis=basis)
 
     def fingerprints_on(self, basis: str) -> np.ndarray | None:
@@ -126,6 +128,8 @@ class Corpus:
                 np.uint32
             )
             return counts.sum_entries(scrambled(entries))
+        if kind == "vectors" and self.vectors is not None:
+            return np.fromiter(map(xxh3_64_intdigest, map(bytes, self.vectors.values)), np.uint64)
         heading_of = {plain_name(heading): heading for heading in self.columns}
         if kind != "text" or not names or not heading_of.keys() >= set(names):
             return None
@@ -167,6 +171,7 @@ class Corpus:
             documents=self.documents.take(rows),
             columns=LazyColumns(self.columns, lambda name: pick(self.columns[name], rows)),
             text_hashes=None if self.text_hashes is None else self.text_hashes[rows],
+            vectors=self.vectors and self.vectors.take(rows),
         )
 
     def matched_to(self, vocabulary: Vocabulary, owner: str = "the model") -> Corpus:
@@ -217,6 +222,7 @@ class Corpus:
             tuple(dict.fromkeys(name for part in parts for name in part.text_columns)),
             np.concatenate(hashes) if len(hashes) == len(parts) else None,
             parts[0].name,
+            vectors=Vectors.stack([part.vectors for part in parts], [part.name for part in parts]),
         )
 
     def write(self, stream: IO[bytes]) -> None:
@@ -224,6 +230,7 @@ class Corpus:
         arrays = {**pack_rows(self.counts), **self.vocabulary.pack(), **plain.pack()}
         if self.text_hashes is not None:
             arrays["text_hashes"] = self.text_hashes
+        arrays |= self.vectors.pack() if self.vectors else {}
         for index, cells in enumerate(self.columns.values()):
             arrays[f"column_{index}"] = pack_json(cells)
         header = {"columns": list(self.columns), "text_columns": self.text_columns}
@@ -250,6 +257,7 @@ class Corpus:
             tuple(text_names),
             archive.array("text_hashes", "u", (len(counts),)) if has_hashes else None,
             archive.name,
+            vectors=Vectors.read(archive, len(counts)),
         )
 
 
@@ -276,7 +284,7 @@ class Coverage:
         return 1 - self.unknown_tokens / (self.known_tokens + self.unknown_tokens or 1)
 
     def require_known_words(self, name: str, owner: str) -> None:
-        if not self.known_tokens:
+        if self.unplaced == self.documents:
             raise CcgError(
                 f"{name} has no word that {owner} knows. Check that they belong together."
             )

@@ -12,6 +12,7 @@ from ccgtool.data.archive import Archive, pack_rows, write_archive
 from ccgtool.data.documents import Documents, Selection
 from ccgtool.data.rows import Rows
 from ccgtool.data.torus import Torus
+from ccgtool.data.vectors import Vectors
 from ccgtool.errors import CcgError
 from ccgtool.keywords import KINDS
 
@@ -25,6 +26,8 @@ class Embedding:
     documents: Documents
     kind: str = "ccg"  # For "cg", theta is the posterior over positions.
     name: str = "the embedding"  # For messages; never saved.
+    vectors: Vectors | None = None  # Those of the corpus, if the model has meaning.
+    lead: float = 0.0  # That of the model's meaning.
 
     def __len__(self) -> int:
         return len(self.theta)
@@ -51,7 +54,12 @@ class Embedding:
         return self.theta.columns(grid * self.torus.size, (grid + 1) * self.torus.size)
 
     def take(self, rows: Selection) -> Embedding:
-        return replace(self, theta=self.theta.take(rows), documents=self.documents.take(rows))
+        return replace(
+            self,
+            theta=self.theta.take(rows),
+            documents=self.documents.take(rows),
+            vectors=self.vectors and self.vectors.take(rows),
+        )
 
     def require_same_grid(self, other: Embedding) -> None:
         if (self.identity, self.torus, self.n_grids) != (
@@ -72,6 +80,7 @@ class Embedding:
             parts[0],
             theta=Rows.stack([part.theta for part in parts]),
             documents=Documents.stack([part.documents for part in parts]),
+            vectors=Vectors.stack([part.vectors for part in parts], [part.name for part in parts]),
         )
 
     def write(self, stream: IO[bytes]) -> None:
@@ -80,8 +89,10 @@ class Embedding:
             "window": self.torus.window,
             "identity": self.identity,
             "model_kind": self.kind,
+            "lead": self.lead,
         }
         arrays = {**pack_rows(self.theta), **self.documents.pack()}
+        arrays |= self.vectors.pack() if self.vectors else {}
         write_archive(stream, "embedding", header, arrays)
 
     @classmethod
@@ -90,4 +101,7 @@ class Embedding:
         archive.check(theta.width and theta.width % torus.size == 0, "θ does not fit its grid")
         archive.check(kind in KINDS, "its settings are unknown")
         documents = Documents.read(archive, len(theta))
-        return cls(theta, torus, archive.setting("identity", str), documents, kind, archive.name)
+        identity = archive.setting("identity", str)
+        vectors = Vectors.read(archive, len(theta))
+        lead = archive.setting("lead", float) if vectors else 0.0
+        return cls(theta, torus, identity, documents, kind, archive.name, vectors, lead)

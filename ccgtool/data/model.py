@@ -10,11 +10,14 @@ from typing import IO
 
 import numpy as np
 
-from ccgtool.data.archive import Archive, pack_rows, write_archive
+from ccgtool.data.archive import Archive, Arrays, pack_rows, write_archive
 from ccgtool.data.bundles import Bundles
+from ccgtool.data.corpus import Corpus
+from ccgtool.data.meaning import Meaning
 from ccgtool.data.rows import Rows
 from ccgtool.data.torus import Torus
 from ccgtool.data.vocabulary import Vocabulary
+from ccgtool.errors import CcgError
 from ccgtool.keywords import KINDS, WEIGHTINGS
 
 
@@ -55,6 +58,22 @@ class Grid:
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()[:32]
 
+    def of_words(self, words: np.ndarray | slice) -> Grid:
+        """With only some words, over which each cell's π then sums to 1."""
+        return Grid.of(self.counts.take(words), self.background[words], self.alpha)
+
+    def pack(self, prefix: str) -> Arrays:
+        arrays = {f"{prefix}background": self.background, f"{prefix}alpha": self.alpha}
+        return pack_rows(self.counts, prefix) | arrays
+
+    @classmethod
+    def read(cls, archive: Archive, prefix: str, n_words: int, torus: Torus) -> Grid:
+        counts = archive.rows(prefix)
+        background = archive.amounts(f"{prefix}background", (n_words,))
+        archive.check(counts.shape == (n_words, torus.size), "its grid has the wrong shape")
+        archive.check(background.all(), "it has words with no probability")
+        return cls.of(counts, background, archive.amounts(f"{prefix}alpha", (torus.size,)))
+
 
 @dataclass(frozen=True, eq=False)
 class Model:
@@ -69,6 +88,8 @@ class Model:
     weighting: str = "log"
     name: str = "the model"  # For messages; never saved.
     bundles: Bundles | None = None  # What its topics are made of. Version 1 had none.
+    meaning: Meaning | None = None
+    meaning_grids: tuple[Grid, ...] = ()  # Apart from `grids`, so that they never show as words.
 
     def __repr__(self) -> str:
         grids = f"{len(self.grids)} grids" if len(self.grids) > 1 else "grid"
@@ -88,17 +109,36 @@ class Model:
 
     def keeping(self, words: np.ndarray) -> Model:
         """With only the words of a mask."""
-        grids = tuple(
-            Grid.of(grid.counts.take(words), grid.background[words], grid.alpha)
-            for grid in self.grids
-        )
         return replace(
             self,
-            grids=grids,
+            grids=tuple(grid.of_words(words) for grid in self.grids),
             vocabulary=self.vocabulary.keeping(words),
             idf=self.idf[words],
             bundles=self.bundles and self.bundles.keeping(words),
         )
+
+    @cached_property
+    def whole_grids(self) -> tuple[Grid, ...]:
+        """The grids as they were fitted: with any meaning words, and then the real ones."""
+        if self.meaning is None:
+            return self.grids
+        return tuple(
+            Grid.of(
+                Rows.stack([a.counts, b.counts]), np.append(a.background, b.background), b.alpha
+            )
+            for a, b in zip(self.meaning_grids, self.grids, strict=True)
+        )
+
+    def observed(self, corpus: Corpus) -> Rows:
+        """A corpus's counts, in the columns of `whole_grids`."""
+        counts = corpus.matched_to(self.vocabulary, self.name).counts
+        return counts if self.meaning is None else self.meaning.beside(counts, corpus.vectors)
+
+    def without_meaning(self, job: str) -> Model:
+        """For a `job` that is about real words alone."""
+        if not self.vocabulary.size:
+            raise CcgError(f"{self.name} was fitted to vectors alone, and {job} needs words.")
+        return replace(self, meaning=None, meaning_grids=())
 
     def write(self, stream: IO[bytes]) -> None:
         header = {
@@ -112,9 +152,10 @@ class Model:
         }
         arrays = {**self.vocabulary.pack(), "idf": self.idf, "row_hashes": self.row_hashes}
         for index, grid in enumerate(self.grids):
-            arrays |= pack_rows(grid.counts, f"grid_{index}_")
-            arrays[f"grid_{index}_background"] = grid.background
-            arrays[f"grid_{index}_alpha"] = grid.alpha
+            arrays |= grid.pack(f"grid_{index}_")
+        for index, grid in enumerate(self.meaning_grids):
+            arrays |= grid.pack(f"meaning_{index}_")
+        arrays |= self.meaning.pack() if self.meaning else {}
         arrays |= self.bundles.pack() if self.bundles else {}
         write_archive(stream, "model", header, arrays)
 
@@ -123,18 +164,12 @@ class Model:
         torus, idf = archive.torus(), archive.amounts("idf", (None,))
         kind, weighting = archive.setting("model_kind", str), archive.setting("weighting", str)
         archive.check(kind in KINDS and weighting in WEIGHTINGS, "its settings are unknown")
-        grids = []
-        for index in range(archive.setting("grids", int)):
-            counts = archive.rows(f"grid_{index}_")
-            background = archive.amounts(f"grid_{index}_background", (len(idf),))
-            alpha = archive.amounts(f"grid_{index}_alpha", (torus.size,))
-            archive.check(counts.shape == (len(idf), torus.size), "its grid has the wrong shape")
-            archive.check(len(idf) and background.all(), "it has words with no probability")
-            grids.append(Grid.of(counts, background, alpha))
-        archive.check(grids, "it holds no grid")
+        meaning = Meaning.read(archive) if "meaning_codebook" in archive else None
+        numbers = range(archive.setting("grids", int))
+        archive.check(numbers and (len(idf) or meaning), "it holds no grid")
         return cls(
             torus,
-            tuple(grids),
+            tuple(Grid.read(archive, f"grid_{each}_", len(idf), torus) for each in numbers),
             archive.setting("identity", str),
             Vocabulary.read(archive, len(idf)),
             idf,
@@ -143,5 +178,9 @@ class Model:
             kind,
             weighting,
             archive.name,
-            Bundles.read(archive, len(idf)) if "bundle_sizes" in archive else None,
+            Bundles.read(archive, len(idf), meaning) if "bundle_sizes" in archive else None,
+            meaning,
+            tuple(Grid.read(archive, f"meaning_{each}_", len(meaning), torus) for each in numbers)
+            if meaning
+            else (),
         )

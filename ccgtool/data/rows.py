@@ -156,6 +156,35 @@ class Rows:
         block = self.where((self.indices >= start) & (self.indices < stop))
         return replace(block, indices=block.indices - np.int32(start), width=stop - start)
 
+    @classmethod
+    def side_by_side(cls, blocks: Sequence[Rows]) -> Rows:
+        """The columns of all blocks, which have one height."""
+        if len(blocks) == 1:
+            return blocks[0]
+        indptr = offsets(np.sum([block.lengths for block in blocks], axis=0))
+        indices, data = np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.float32)
+        starts = indptr[:-1]
+        width = 0
+        for block in blocks:
+            places = (starts - block.indptr[:-1]).repeat(block.lengths) + np.arange(len(block.data))
+            indices[places] = block.indices + width
+            data[places] = block.data
+            starts = starts + block.lengths
+            width += block.width
+        return cls(indptr, indices, data, width)
+
+    @classmethod
+    def of_dense(cls, matrix: np.ndarray) -> Rows:
+        """The positive entries of an array."""
+        rows, columns = np.nonzero(matrix > 0)
+        starts = offsets(np.bincount(rows, minlength=len(matrix)))
+        return cls(
+            starts,
+            columns.astype(np.int32),
+            matrix[rows, columns].astype(np.float32),
+            matrix.shape[1],
+        )
+
 
 def scrambled(bits: np.ndarray) -> np.ndarray:
     """Mixes 64-bit numbers, so that each bit of a result depends on all of the input."""

@@ -16,7 +16,7 @@ from collections import deque
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from isal import igzip, isal_zlib
 
@@ -228,3 +228,9 @@ def check_encoding(encoding: str | None) -> None:
 def read_lines(source: Source, encoding: str | None = None) -> list[str]:
     with OpenFile(source, encoding) as opened:
         return list(opened.lines())
+
+
+def is_piped_in() -> bool:
+    """Whether standard input brings anything."""
+    pipe = getattr(sys.stdin, "buffer", None)
+    return hasattr(pipe, "peek") and not sys.stdin.isatty() and bool(cast(Any, pipe).peek(1))

@@ -8,7 +8,7 @@ import numpy as np
 from ccgtool.data.corpus import Corpus, weigh
 from ccgtool.data.embedding import Embedding
 from ccgtool.data.model import Grid, Model
-from ccgtool.data.rows import Rows, offsets
+from ccgtool.data.rows import Rows
 from ccgtool.grid.batches import tally
 from ccgtool.grid.inference import Plan, place
 from ccgtool.grid.windows import Windows
@@ -29,11 +29,16 @@ SAME_THEME = 0.3  # Two windows that share more than this part of their cells.
 
 def embedding_of(model: Model, corpus: Corpus, steps: int | None = None) -> Embedding:
     """θ for each document, after `steps` steps from flat. Words are matched to the model's."""
-    counts = corpus.matched_to(model.vocabulary, model.name).counts
-    blocks = [Rows.stack(list(_theta(model, grid, counts, steps))) for grid in model.grids]
-    return Embedding(
-        _side_by_side(blocks), model.torus, model.identity, corpus.identified, model.kind
-    )
+    counts = model.observed(corpus)
+    blocks = [Rows.stack(list(_theta(model, grid, counts, steps))) for grid in model.whole_grids]
+    theta = Rows.side_by_side(blocks)
+    embedding = Embedding(theta, model.torus, model.identity, corpus.identified, model.kind)
+    if not (model.meaning and (vectors := corpus.vectors)):
+        return embedding
+    if not vectors.origin.name:
+        # The user's vectors for two sides of a pair may be as wide, and yet unrelated.
+        vectors = replace(vectors, origin=replace(vectors.origin, weights=model.meaning.identity))
+    return replace(embedding, vectors=vectors, lead=float(model.meaning.lead))
 
 
 def _theta(model: Model, grid: Grid, counts: Rows, steps: int | None) -> Iterator[Rows]:
@@ -53,10 +58,9 @@ def main_windows(model: Model, corpus: Corpus) -> Rows:
 
     The map holds these same whole numbers, so it reaches the same answers as the commands.
     """
-    counts = corpus.matched_to(model.vocabulary, model.name).counts
     parts = [
         _largest(theta.with_data(np.ceil(LEVELS * np.sqrt(theta.data.clip(0, 1)))))
-        for theta in _theta(model, model.grids[0], counts, _STEPS)
+        for theta in _theta(model, model.whole_grids[0], model.observed(corpus), _STEPS)
     ]
     return Rows.stack(parts)
 
@@ -109,16 +113,3 @@ def explain(model: Model, windows: Rows, words: np.ndarray) -> list[Theme]:
         for leader in np.argsort(-shares, kind="stable")[:MOST_EXPLAINED]
         if (owners == leader).any()
     ]
-
-
-def _side_by_side(blocks: list[Rows]) -> Rows:
-    if len(blocks) == 1:
-        return blocks[0]
-    indptr, width = offsets(np.sum([block.lengths for block in blocks], axis=0)), blocks[0].width
-    indices, data = np.empty(indptr[-1], np.int32), np.empty(indptr[-1], np.float32)
-    starts = indptr[:-1]
-    for number, block in enumerate(blocks):
-        places = (starts - block.indptr[:-1]).repeat(block.lengths) + np.arange(len(block.data))
-        indices[places], data[places] = block.indices + number * width, block.data
-        starts = starts + block.lengths
-    return Rows(indptr, indices, data, width * len(blocks))

@@ -251,7 +251,9 @@ class Reader:
             corpus = Corpus.uncounted(columns, layout.texts, documents, table.name)
             vocabulary = replace(corpus.vocabulary, reading=layout.record(self._passages))
             corpus = replace(corpus, vocabulary=vocabulary)
-            yield Batch(corpus, "texts", table.is_users, table.are_files)
+            yield Batch(
+                corpus, "texts" if layout.texts else "counts", table.is_users, table.are_files
+            )
 
     def _counts(self, corpora: Iterable[Corpus]) -> Iterator[Batch]:
         roles = self._roles

@@ -35,6 +35,7 @@ class Roles:
     label: str | None = None
     id: str | None = None
     usual: "Roles | None" = None  # Those of the corpus that this one is to be like.
+    needs_text: bool = True  # False if each document has a vector.
 
     @property
     def label_names(self) -> list[str]:
@@ -113,6 +114,8 @@ def _text_names(columns: Columns, roles: Roles, table: Table) -> Sequence[str]:
         for each in matching_columns(columns, name)
     }
     others = [name for name in columns if name not in taken]
+    if not (roles.needs_text or usual or any(_is_prose(columns[name]) for name in others)):
+        return []
     # A file with no header would lose its first document to the name of the column.
     is_named = (
         len(columns) > 1

@@ -8,6 +8,7 @@ from ccgtool.machine import in_parallel
 from ccgtool.similarity.algebra import Sparse
 
 _SCORES_AT_A_TIME = 2_000_000
+_MOST_SPREAD_OUT = 1024  # Choosing more starts than this with care would take longer than the rest.
 
 
 def nearest_centres(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
@@ -64,3 +65,21 @@ def spread_out_centres(
         chosen.append(tried[best])
         distances = after[best]
     return points[chosen]
+
+
+def learnt_codebook(
+    points: np.ndarray, size: int, random: np.random.Generator, on_sphere: bool = False
+) -> tuple[np.ndarray, np.ndarray]:
+    """At most `size` centres, and how many points each has. Early steps see few of the points."""
+    points = points[random.permutation(len(points))]
+    firsts = {point.tobytes(): row for row, point in enumerate(points)}
+    distinct = points[list(firsts.values())[: max(3 * size, _MOST_SPREAD_OUT)]]
+    centres = distinct[:size]
+    if len(centres) <= _MOST_SPREAD_OUT:
+        centres = spread_out_centres(
+            distinct, len(centres), random, np.ones(len(distinct), np.float32)
+        )
+    for part in 8, 4, 2, 1:
+        seen = points[: max(len(points) // part, 4 * size)]
+        clusters, centres = k_means(seen, centres, 2, on_sphere=on_sphere)
+    return centres, np.bincount(clusters, minlength=len(centres))

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from ccgtool.counting.rereading import in_words_of
+from ccgtool.counting.rereading import read_as
 from ccgtool.data.corpus import Corpus, inverse_document_frequency, weigh
 from ccgtool.data.embedding import Embedding
 from ccgtool.data.rows import Rows, offsets
@@ -39,7 +39,8 @@ class Measure:
 def comparable(part: Vectorized, reference: Vectorized) -> Vectorized:
     """`part` in the columns of `reference`, or a refusal if the two cannot be compared."""
     if isinstance(part, Corpus) and isinstance(reference, Corpus):
-        return in_words_of(reference.vocabulary, reference.name, part)
+        origin = reference.vectors.origin if reference.vectors else None
+        return read_as(reference.vocabulary, origin, reference.name, part)
     if isinstance(part, Embedding) and isinstance(reference, Embedding):
         part.require_same_grid(reference)
         return part
@@ -153,7 +154,7 @@ class Space:
         return cls(measure, scale=(count / (tally.squares or 1)) ** 0.5)
 
     def finish(self, raw: Matrix) -> Matrix:
-        """Raw features as the vectors that `compare` takes. An unplaced document's is zero."""
+        """Raw features as the vectors that are compared. An unplaced document's is zero."""
         if self.idf is not None:
             return unit_rows(_with_data(raw, raw.data * self.idf[raw.indices]))
         if self.centre is not None:
@@ -165,15 +166,11 @@ class Space:
     def features(self, part: Vectorized, rows: slice = slice(None)) -> Matrix:
         return self.finish(raw_features(part, self.measure, rows))
 
-    def compare(self, left: Matrix, right: Matrix) -> np.ndarray:
-        """(left rows, right rows): the similarities."""
-        return _intersections(left, right) if self.intersects else products(left, right)
-
     def comparer(self, left: Matrix) -> Callable[[Matrix], np.ndarray]:
-        """`compare`, prepared for many right sides."""
-        if isinstance(left, np.ndarray):
-            return partial(self.compare, left)
-        return SparseProducts(left)
+        """A function from other features to the (left rows, their rows) similarities."""
+        if not isinstance(left, np.ndarray):
+            return SparseProducts(left)
+        return partial(_intersections if self.intersects else products, left)
 
 
 def over_blocks(part: Vectorized, measure: Measure, function: Callable[[Matrix], Any]) -> list[Any]:

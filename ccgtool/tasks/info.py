@@ -16,11 +16,13 @@ from ccgtool.data.embedding import Embedding
 from ccgtool.data.files import Shards
 from ccgtool.data.gram import Gram
 from ccgtool.data.matrix_market import write_matrix_market
+from ccgtool.data.meaning import Meaning
 from ccgtool.data.model import Model
 from ccgtool.data.ownership import MATRIX_ENDINGS, MATRIX_MARK, SHEET_ENDINGS
 from ccgtool.data.rows import Rows
 from ccgtool.data.sheets import Sheet
 from ccgtool.data.streams import OpenFile, Source
+from ccgtool.data.vectors import Vectors
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError, UsageError
 from ccgtool.inputs import Given, opened
@@ -40,6 +42,7 @@ def _facts(file: Opened) -> Facts:
             "n_words": file.vocabulary.size,
             **_grid_facts(file, len(file.grids)),
             "weighting": file.weighting,
+            **_meaning_facts(file.meaning),
             **_word_facts(file.vocabulary),
         }
     if isinstance(file, Gram):
@@ -54,7 +57,7 @@ def _facts(file: Opened) -> Facts:
     n_empty, total, columns = 0, 0.0, dict[str, None]()
     for part in _agreeing(file):
         labels.update(part.documents.labels)
-        n_empty += int((_matrix(part).lengths == 0).sum())
+        n_empty += int((~part.placed).sum())
         total += float(_matrix(part).data.sum(dtype=float))
         columns |= dict.fromkeys(part.columns if isinstance(part, Corpus) else ())
     facts = {"kind": file.kind, "n_documents": labels.total()}
@@ -70,7 +73,11 @@ def _facts(file: Opened) -> Facts:
             **_word_facts(part.vocabulary),
         }
     shards = {"n_shards": len(file)} if file.is_folder else {}
-    return facts | _label_facts(labels) | shards
+    return facts | _meaning_facts(part.vectors) | _label_facts(labels) | shards
+
+
+def _meaning_facts(holder: Meaning | Vectors | None) -> Facts:
+    return {"meaning": str(holder.origin)} if holder else {}
 
 
 def _agreeing(shards: Shards[Any]) -> Iterator[Any]:

@@ -14,6 +14,7 @@ from ccgtool.inputs import Given, listed, whole_of
 from ccgtool.keywords import public
 from ccgtool.machine import in_parallel, require_memory
 from ccgtool.reporting import note, progress
+from ccgtool.similarity.blending import blended
 from ccgtool.similarity.features import BLOCK, Measure, Space, blocks, comparable
 from ccgtool.similarity.ranking import Leaders
 
@@ -104,11 +105,12 @@ def _tiler(source: Comparable, target: Comparable, measure: Measure) -> Tiler:
             )
         scale = mean_diagonal(matrix.diagonal())
         return lambda rows: lambda columns: matrix[rows, columns] / scale
-    part, space = comparable(source, target), Space.around([target], measure)
+    part = comparable(source, target)
+    space = blended(Space.around([target], measure), part, [target])
 
     def tiler(rows: slice) -> Callable[[slice], np.ndarray]:
-        left = space.features(part, rows)
-        return lambda columns: space.compare(left, space.features(target, columns))
+        compare = space.comparer(space.features(part, rows))
+        return lambda columns: compare(space.features(target, columns))
 
     return tiler
 

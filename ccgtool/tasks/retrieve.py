@@ -10,18 +10,30 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
+from ccgtool.counting.describing import with_vectors_of
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.documents import Documents
+from ccgtool.data.embedding import Embedding
 from ccgtool.data.files import Shards, as_shards
 from ccgtool.data.matching import match_documents
 from ccgtool.data.model import Model
 from ccgtool.data.sheets import Sheet, Tabular
 from ccgtool.data.snippets import fetch, snippets
 from ccgtool.errors import CcgError, UsageError
-from ccgtool.inputs import CorpusLike, Given, ModelLike, corpus_of, is_uncounted, model_of, opened
+from ccgtool.inputs import (
+    CorpusLike,
+    Given,
+    ModelLike,
+    corpus_of,
+    is_uncounted,
+    model_of,
+    opened,
+    origin_of,
+)
 from ccgtool.keywords import public
 from ccgtool.machine import in_parallel, one_blas_thread
 from ccgtool.reporting import counted, examples, note, progress
+from ccgtool.similarity.blending import Blend, blended
 from ccgtool.similarity.features import (
     BLOCK,
     Matrix,
@@ -78,8 +90,13 @@ class _Targets:
     def facing(cls, queries: Shards[Any], side: Shards[Any], measure: Measure) -> _Targets:
         by_terms = has_texts(queries) and has_texts(side)
         if not by_terms:
-            comparable(queries[0], side[0])  # Refuses unrelated sides before any long work.
-        return cls(side, measure, by_terms)
+            comparable(queries[0].take(slice(1)), side[0])  # Refuses unrelated sides at once.
+        return cls(side, measure, by_terms).blending(queries[0])
+
+    def blending(self, query: Vectorized) -> _Targets:
+        sample = query if self.first.vectors is None or isinstance(query, Embedding) else self.first
+        self.space = blended(self.space, sample, self.given)
+        return self
 
     def __iter__(self) -> Iterator[tuple[int, Vectorized]]:
         """Each shard, after the number of its first row."""
@@ -93,15 +110,19 @@ class _Targets:
         """Blocks in the targets' columns, each between its first row and the share then done."""
         start = 0
         if self.phrasing:
-            queries = (
-                self.shards if queries is self.given else queries.mapped(self.phrasing.counted)
-            )
+            queries = self.shards if queries is self.given else queries.mapped(self.in_terms)
         for index, shard in enumerate(queries):
             part = comparable(shard, self.first)
             for run in blocks(part, _QUERIES_AT_ONCE):
                 share = (index + run.stop / len(part)) / len(queries)
                 yield start + run.start, part.take(run), share
             start += len(part)
+
+    def in_terms(self, queries: Corpus) -> Corpus:
+        assert self.phrasing
+        return self.phrasing.counted(
+            with_vectors_of(origin_of(self.given), self.given.name, queries)
+        )
 
     def tile(
         self, compare: Callable[[Matrix], np.ndarray], part: Vectorized, run: slice
@@ -179,13 +200,14 @@ def _sought(
     if model is None and among.kind != "corpus":
         raise UsageError(f"Searching {among.name} for a text needs its words. Add `--model FILE`.")
     if model is None and has_texts(among):
-        side = _Targets(among, measure, by_terms=True)
-        typed = typed_terms(query, cast(Phrasing, side.phrasing), among.name)
+        side = _Targets(among, measure, by_terms=True).blending(among[0])
+        typed = typed_terms(query, cast(Phrasing, side.phrasing), among)
     else:
         typed = typed_queries(query, among if model is None else model)
         side = _Targets.facing(as_shards(typed.queries), among, measure)
     if typed.unknown:
-        note(f"Ignored, as not in the vocabulary: {examples(typed.unknown, 10)}.")
+        fate = "Matched by meaning alone" if typed.queries.vectors else "Ignored"
+        note(f"{fate}, as not in the vocabulary: {examples(typed.unknown, 10)}.")
     return as_shards(typed.queries), side
 
 
@@ -237,7 +259,7 @@ def _best(block: Vectorized, side: _Targets, top: int, own_row: int | None) -> B
     # Without a centre, a score of zero means that two documents have nothing in common.
     leaders = Leaders(len(block), top, floor=0 if side.space.centre is None else -np.inf)
     leaders.floors[~block.placed] = np.inf
-    screen = Screen.of(queries, block, side.space)
+    screen = None if isinstance(side.space, Blend) else Screen.of(queries, block, side.space)
 
     plain = side.space.comparer(queries)
 

@@ -111,7 +111,7 @@ def coherence(model: Model, corpus: CorpusLike) -> tuple[float, float]:
 @public()
 def score(model: ModelLike, corpus: CorpusLike, seed: int = 0) -> Scores:
     """Perplexity on the documents that the model was not fitted to; the rest on all documents."""
-    model = model_of(model)
+    model = model_of(model).without_meaning("a score")
     shards = corpus_of(corpus, model)
     first_grid = replace(model, grids=model.grids[:1])
     usage = np.zeros(model.torus.size)

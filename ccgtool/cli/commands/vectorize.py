@@ -8,6 +8,7 @@ from ccgtool.cli import options
 from ccgtool.cli.destinations import archive_destination, note_written
 from ccgtool.cli.options import flag, option, passed_to
 from ccgtool.data.shard_folders import check_folder
+from ccgtool.data.streams import is_piped_in
 
 _INPUTS = (
     "Tables (CSV, TSV, .xlsx, JSON, JSON Lines, Parquet), one document a line, PDF or Word files, "
@@ -17,6 +18,10 @@ _INPUTS = (
 _FORMATS = (
     "If the input is mistaken for another kind: csv, json, jsonl, lines, document (a file is one), "
     "mbox, ris, pubmed, wos, bibtex, subtitles, chat, mallet, ldac, uci or svmlight."
+)
+_MEANING = (
+    "Also match paraphrases, by a sentence encoder that runs on this machine. "
+    "It is downloaded once from the Hugging Face hub."
 )
 _WORDS = "Words"
 
@@ -95,6 +100,10 @@ def vectorize(
         int | None,
         option("K", "Count the rows of .npy files, one an item, as K visual words.", _WORDS),
     ] = None,
+    meaning: Annotated[str | None, option("english|NAME|FOLDER", _MEANING, "Meaning")] = None,
+    vectors: Annotated[
+        str | None, option("FILE", "Your own vectors: a .npy file, one row a document.", "Meaning")
+    ] = None,
     cluster: options.Cluster = None,
     seed: options.Seed = 0,
 ) -> None:
@@ -102,11 +111,11 @@ def vectorize(
 
     Example: ccg vectorize posts.csv --text body --label group -o corpus.npz
     """
-    inputs = inputs or ["-"]
-    read = [*inputs, like, vocab, labels, stop_words, *(stop_words or "").split(",")]
+    inputs = inputs or ([] if vectors and not is_piped_in() else ["-"])
+    read = [*inputs, like, vectors, vocab, labels, stop_words, *(stop_words or "").split(",")]
     if shard_size is None:
         output = archive_destination(output, read, "corpus")
     elif output not in (None, "-"):
         check_folder(output, "corpus", read)
-    ccgtool.vectorize(list(map(Path, inputs)), **passed_to(ccgtool.vectorize, locals()))
+    ccgtool.vectorize(list(map(Path, inputs)) or None, **passed_to(ccgtool.vectorize, locals()))
     note_written(output)

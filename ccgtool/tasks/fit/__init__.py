@@ -87,11 +87,11 @@ def fit(
     note(
         f"Fitted {grids} of {model.torus} (capacity {model.torus.capacity:,.0f}) to "
         f"{counted(model.n_documents, 'document')} and {counted(model.vocabulary.size, 'word')}, "
-        f"with {model.weighting} counts and smoothing {model.grids[0].background.min():.2g}."
+        f"with {model.weighting} counts and smoothing {model.whole_grids[0].background.min():.2g}."
     )
     if earlier is not None and model.bundles is not None:
         _note_misfits(model, shards)
-    if holdout:
+    if holdout and model.vocabulary.size:
         held_out(model, shards, seed).note()
     return model
 
@@ -138,7 +138,7 @@ def fit_model(
             return init
     torus = choose_torus(documents.n_with_words, settings.grid, settings.window)
     _require_memory(documents, torus, settings)
-    starts = enumerate(init.grids if init else [None] * (settings.ensemble or 1))
+    starts = enumerate(init.whole_grids if init else [None] * (settings.ensemble or 1))
     member = partial(_fit_member, documents, torus, settings)
     fitted = list((runner if sends_grids else map)(member, starts))
     if init is None:  # A continued model keeps its order, so that its map stays the same.
@@ -170,7 +170,7 @@ def _fit_onto(corpus: Corpus, embedding: Embedding, settings: FitSettings) -> Mo
 
 
 def _require_memory(documents: TrainingSet, torus: Torus, settings: FitSettings) -> None:
-    n_words, entries = documents.vocabulary.size, 15 * np.sqrt(documents.mass)
+    n_words, entries = len(documents.mass), 15 * np.sqrt(documents.mass)
     if settings.exact:
         needed = torus.size * (40 * n_words + 32 * documents.n_documents)
     else:
@@ -222,7 +222,9 @@ def _model(
     grids: list[Grid],
     init: Model | None,
 ) -> Model:
-    frequencies = documents.frequencies.astype(np.float64)
+    of_meaning = slice(len(documents.meaning or ()))
+    of_words = slice(of_meaning.stop, None)
+    frequencies = documents.frequencies[of_words].astype(np.float64)
     n_documents = documents.n_documents
     hashes = documents.row_hashes
     if init is not None:
@@ -243,9 +245,16 @@ def _model(
         kind=str(settings.kind),
         weighting=str(settings.weighting),
     )
+    if documents.meaning:
+        model = replace(
+            model,
+            grids=tuple(grid.of_words(of_words) for grid in grids),
+            meaning=documents.meaning,
+            meaning_grids=tuple(grid.of_words(of_meaning) for grid in grids),
+        )
     shared = documents.is_shared.copy()
     shared[: init.vocabulary.size if init else 0] = True
-    model = _without_private_words(model, shared, documents.mass)
+    model = _without_private_words(model, shared, documents.mass[of_words])
     if not settings.topics:
         return replace(model, bundles=init.bundles if init else None)
     random = np.random.default_rng([settings.seed, 0])

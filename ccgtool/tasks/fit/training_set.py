@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from ccgtool.data.corpus import Corpus, weigh
 from ccgtool.data.files import Shards
+from ccgtool.data.meaning import NEAREST, Meaning
 from ccgtool.data.model import Model
 from ccgtool.data.rows import Rows, in_range, scrambled
 from ccgtool.data.vocabulary import Vocabulary
@@ -20,6 +21,7 @@ from ccgtool.errors import CcgError
 from ccgtool.grid.batches import chunks, row_hashes, tally, wanted_rows
 from ccgtool.loops.compiled import run_loop
 from ccgtool.machine import Runner, in_parallel
+from ccgtool.tasks.fit.meaning import learnt_meaning, sample_of_vectors
 from ccgtool.tasks.fit.settings import FitSettings
 from ccgtool.tasks.topics.bundling import sample_of
 
@@ -34,6 +36,7 @@ class _Survey(NamedTuple):
     text_hashes: np.ndarray
     entries: np.ndarray
     totals: np.ndarray
+    has_vector: np.ndarray
 
 
 def _fair_weights(hashes: np.ndarray, lengths: np.ndarray) -> np.ndarray:
@@ -58,6 +61,7 @@ class _Shard:
     weighting: str
     vocabulary: Vocabulary | None  # What to match it to, if that is not its own.
     weights: np.ndarray  # One for each document; 0 leaves it out.
+    meaning: Meaning | None
     cached: Rows | None = None
 
     def raw(self) -> Rows:
@@ -66,6 +70,8 @@ class _Shard:
         counts = in_range(
             (corpus.matched_to(self.vocabulary) if self.vocabulary else corpus).counts
         )
+        if self.meaning:
+            counts = self.meaning.beside(counts, corpus.vectors)
         if self.weights.all():
             return counts
         return wanted_rows(counts, np.flatnonzero(self.weights), np.ones(counts.width, bool))
@@ -104,9 +110,16 @@ class TrainingSet:
         self._runner = runner
         self._topic_random = np.random.default_rng(settings.seed) if settings.topics else None
         self.topic_sample: list[Corpus] = []
+        self._vector_sample: list[Corpus] = []
         rng = np.random.default_rng(settings.seed)
-        surveys, own_sizes = self._survey(shards, earlier.vocabulary if earlier else None)
+        surveys, own_sizes = self._survey(
+            shards, earlier.vocabulary if earlier else None, settings.seed
+        )
         survey = _Survey(*map(np.concatenate, zip(*surveys, strict=True)))
+        self.meaning = earlier.meaning if earlier else self._learnt_meaning(survey, settings.seed)
+        if self.meaning:
+            survey.entries[survey.has_vector] += NEAREST
+            survey.totals[survey.has_vector] += self.meaning.weight
         # Identical documents are held out together, or they would not be held out at all.
         draws = scrambled(survey.hashes + rng.integers(1 << 63, dtype=np.uint64)) / 2.0**64
         self.kept = (draws >= settings.holdout) & (survey.entries > 0)  # For each document.
@@ -146,6 +159,7 @@ class TrainingSet:
                 str(settings.weighting),
                 None if size == self.vocabulary.size else self.vocabulary,
                 own,
+                self.meaning,
             )
             for number, (source, size, own) in enumerate(parts)
             if own.any()
@@ -153,7 +167,7 @@ class TrainingSet:
         self._count_and_sample(rng)
 
     def _survey(
-        self, shards: Shards[Corpus], known: Vocabulary | None
+        self, shards: Shards[Corpus], known: Vocabulary | None, seed: int
     ) -> tuple[list[_Survey], list[int | None]]:
         """Settles the vocabulary. Also gives each part's width, if its columns need no matching."""
         vocabulary, surveys, sizes = known, [], []
@@ -163,14 +177,29 @@ class TrainingSet:
             vocabulary = vocabulary.extended(corpus.vocabulary) if vocabulary else corpus.vocabulary
             counts = corpus.matched_to(vocabulary).counts
             hashes = row_hashes(counts, vocabulary)
+            has_vector = np.zeros(len(corpus), bool)
+            if corpus.vectors:  # Rows with the same words, or none, may still differ in meaning.
+                has_vector = corpus.vectors.filled
+                hashes = np.where(
+                    counts.lengths, hashes, cast(np.ndarray, corpus.fingerprints_on("vectors"))
+                )
+            self._vector_sample.append(sample_of_vectors(corpus, len(shards), seed))
             of_texts = hashes if corpus.text_hashes is None else corpus.text_hashes
-            surveys.append(_Survey(hashes, of_texts, counts.lengths, in_range(counts).row_sums()))
+            totals = in_range(counts).row_sums()
+            surveys.append(_Survey(hashes, of_texts, counts.lengths, totals, has_vector))
             sizes.append(counts.width if counts is corpus.counts else None)
             self.vocabulary = vocabulary
             owners = self._note_sharing(counts, corpus, of_texts, owners)
             if self._topic_random is not None:
                 self.topic_sample.append(sample_of(corpus, len(shards), self._topic_random))
         return surveys, sizes
+
+    def _learnt_meaning(self, survey: _Survey, seed: int) -> Meaning | None:
+        sample = Corpus.stack(self._vector_sample).vectors
+        self._vector_sample = []
+        if sample is None or not len(sample.values):
+            return None
+        return learnt_meaning(sample, float(survey.entries.mean()), np.random.default_rng(seed))
 
     def _note_sharing(
         self, counts: Rows, corpus: Corpus, hashes: np.ndarray, owners: np.ndarray
@@ -191,8 +220,9 @@ class TrainingSet:
         return owners
 
     def _count_and_sample(self, rng: np.random.Generator) -> None:
-        self.frequencies = np.zeros(self.vocabulary.size, np.int64)
-        self.mass, self.raw_mass = np.zeros((2, self.vocabulary.size))
+        width = len(self.meaning or ()) + self.vocabulary.size
+        self.frequencies = np.zeros(width, np.int64)
+        self.mass, self.raw_mass = np.zeros((2, width))
         samples, share = [], SAMPLE_ENTRIES / self.n_entries
         for part in self._parts:
             (rows, frequencies, mass), (_, _, raw_mass) = in_parallel(

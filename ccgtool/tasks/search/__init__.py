@@ -115,7 +115,7 @@ def search(
     cut = find_islands(torus, levels)
     if not len(cut):
         raise CcgError(
-            f"{text!r} is too rare to have a coordinates on {model.name}, and no document in "
+            f"{text!r} is too rare to have a place on {model.name}, and no document in "
             f"{corpus.name} has it. Try another word."
         )
     hits = _hits(model, corpus, query)

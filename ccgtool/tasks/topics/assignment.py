@@ -9,7 +9,7 @@ import numpy as np
 
 from ccgtool.data.corpus import Corpus, Coverage
 from ccgtool.data.files import Shards
-from ccgtool.data.rows import Rows, offsets
+from ccgtool.data.rows import Rows
 from ccgtool.reporting import counted, note, progress
 from ccgtool.similarity.algebra import Sparse
 from ccgtool.tasks.topics.outline import Outline
@@ -33,7 +33,7 @@ class Assignment:
     def of(cls, outline: Outline, shards: Shards[Corpus]) -> Assignment:
         parts = []
         coverage = Coverage()
-        block = _BLOCK_ENTRIES // len(outline.leaves)
+        block = _BLOCK_ENTRIES // len(outline.bundles if outline.model.meaning else outline.leaves)
         for done, shard in enumerate(shards, start=1):
             coverage += Coverage.of(shard)
             for start in range(0, len(shard), block):
@@ -86,15 +86,9 @@ def _assigned(outline: Outline, corpus: Corpus) -> tuple[Any, ...]:
     others = np.where(is_main, 0, shares)
     runner_up = np.where(others.any(axis=1), others.argmax(axis=1), -1)
     leading_shares = np.column_stack([shares[each, main], others.max(axis=1)])
-    rows, columns = np.nonzero(shares)
-    kept = Rows(
-        offsets(np.bincount(rows, minlength=len(corpus))),
-        columns.astype(np.int32),
-        shares[rows, columns],
-        count,
-    )
+    kept = Rows.of_dense(shares)
     # A very short document is pure by chance, and a long one makes a poor example.
-    usual = outline.bundles.having.sum() / outline.bundles.sizes.sum()
+    usual = outline.bundles.having.sum() / outline.bundles.sizes.sum() or 1
     length = np.maximum(corpus.counts.lengths, 1) / usual
     typicality = fit * leading_shares[:, 0] * np.minimum(length, 1 / length) ** 0.5
     return (

@@ -12,8 +12,10 @@ from ccgtool.data.rows import Rows, offsets
 from ccgtool.machine import in_parallel
 from ccgtool.reporting import note
 from ccgtool.similarity.algebra import Chained, Sparse, main_directions, sums_by_group, tf_idf
+from ccgtool.similarity.balance import between
 from ccgtool.similarity.clustering import k_means, nearest_centres
 from ccgtool.similarity.features import unit_rows
+from ccgtool.similarity.graph import smoothed
 from ccgtool.tasks.topics.phrases import phrases_of, with_openings
 
 SAMPLE_DOCUMENTS, SAMPLE_ENTRIES = 20_000, 2_000_000
@@ -22,6 +24,10 @@ LEAST_SIZE = 3  # Documents in a bundle.
 RANK = 48  # Directions kept of each way to see a document.
 BUNDLES_AT_A_TIME = 250  # Documents are first cut into parts with about this many bundles each.
 STRENGTH_POWER = 0.25  # Between all directions counting equally, and each by its strength.
+LINKS, SMOOTHING_STEPS = 5, 20
+# These two are for where meaning helps, and for where it leads.
+MEANING_IN_FEATURES = 0.5, 0.85
+NEIGHBOURS_IN_PLACE = 0, 0.98
 WORD_PRIOR = 0.5  # The TF-IDF that a word needs before its documents say half of what it means.
 
 
@@ -50,16 +56,36 @@ def with_bundles(model: Model, shards: Shards[Corpus]) -> Model:
 def bundles_of(model: Model, sample: Corpus, random: np.random.Generator) -> Bundles:
     sample = sample.matched_to(model.vocabulary, model.name)
     words = tf_idf(sample.counts, model.idf)
-    features = _features(model, Sparse(words), random)
+    features = _features(model, Sparse(words), random) if len(words.data) else words.dense()
+    meanings = None
+    if model.meaning and sample.vectors:
+        meanings = model.meaning.shortened(sample.vectors)
+        lead = model.meaning.lead
+        share = between(*MEANING_IN_FEATURES, lead)
+        features = unit_rows(np.hstack([(1 - share) ** 0.5 * features, share**0.5 * meanings]))
     bundle = _bundled(features, random)
     count = int(bundle.max()) + 1
-    sizes = np.bincount(bundle[bundle >= 0]).astype(np.float32)
-    places = unit_rows(Sparse.of_members(bundle, count) @ features)
+    members = Sparse.of_members(bundle, count)
+    sizes = members.rows.lengths.astype(np.float32)
+    places = unit_rows(members @ features)
     places = unit_rows(places - sizes @ places / sizes.sum())
+    if meanings is not None:
+        meanings = (members @ meanings / sizes[:, None]).astype(np.float16)
+        if share := between(*NEIGHBOURS_IN_PLACE, lead):
+            places = _drawn_together(places, share)
     sums, having = sums_by_group(words, bundle, count)
-    return Bundles(
-        sizes, places.astype(np.float16), sums, having, model.idf, phrases_of(sample, bundle, count)
-    )
+    phrases = phrases_of(sample, bundle, count)
+    return Bundles(sizes, places.astype(np.float16), sums, having, model.idf, phrases, meanings)
+
+
+def _drawn_together(places: np.ndarray, share: float) -> np.ndarray:
+    """An encoder lays a subject out as a chain of paraphrases, which k-means would cut."""
+    nearness = places @ places.T
+    count = min(LINKS + 1, len(places))
+    is_near = nearness >= np.partition(nearness, -count, axis=1)[:, -count, None]
+    links = Rows.of_dense(is_near + is_near.T.astype(np.float32))
+    walk = Sparse(links.scaled(1 / links.row_sums()))
+    return unit_rows(smoothed(walk, places, share, SMOOTHING_STEPS))
 
 
 def _features(model: Model, words: Sparse, random: np.random.Generator) -> np.ndarray:

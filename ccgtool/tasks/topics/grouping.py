@@ -1,14 +1,19 @@
 """Grouping a model's bundles into topics. It depends on nothing but the bundles and the count."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from ccgtool.data.bundles import Bundles
 from ccgtool.data.rows import Rows
+from ccgtool.data.vectors import cosines, directions
 from ccgtool.loops.compiled import run_loop
 from ccgtool.machine import in_parallel
 from ccgtool.similarity.algebra import Sparse, main_directions
+from ccgtool.similarity.balance import between
 from ccgtool.similarity.clustering import k_means, spread_out_centres
 
 RUNS = 8  # Of k-means, whose agreement is the start.
@@ -17,6 +22,10 @@ ROUNDS = 2  # Of moving each bundle to the topic that explains its words best.
 STRONG_DIRECTION = 0.0075  # Of the variance among the bundles.
 CLEAR_DROP = 3  # A direction this many times as strong as the next ends the corpus's structure.
 BACKGROUND = 0.3  # The share of a topic's words that is taken to come from the corpus at large.
+PULL_SHARPNESS = 12
+# These are for where meaning helps, and for where it leads.
+MEANING_IN_REFINING = 4, 12
+NEAREST_IN_NEARNESS = 0, 0.6
 FEWEST_TOPICS, MOST_USUAL_TOPICS = 2, 50
 
 
@@ -32,7 +41,7 @@ def usual_count(bundles: Bundles) -> int:
     return min(max(min(int(directions) + 1, most), FEWEST_TOPICS), len(bundles))
 
 
-def grouped(bundles: Bundles, members: np.ndarray, count: int) -> np.ndarray:
+def grouped(bundles: Bundles, members: np.ndarray, count: int, lead: float) -> np.ndarray:
     """For each of some bundles its topic, from 0 for the largest. None is empty."""
     sizes = bundles.sizes[members]
     places = bundles.places[members].astype(np.float32)
@@ -43,12 +52,11 @@ def grouped(bundles: Bundles, members: np.ndarray, count: int) -> np.ndarray:
         return float(sizes @ ((points - centres[clusters]) ** 2).sum(axis=1)), clusters
 
     words = Sparse(bundles.words if len(members) == len(bundles) else bundles.words.take(members))
-    runs = in_parallel(
-        lambda seed: _refined(words, clustered(places, seed)[1], count, ROUNDS), range(RUNS)
-    )
+    refined = partial(_refined, words, _by_meaning(bundles, members, count, lead), count)
+    runs = in_parallel(lambda seed: refined(clustered(places, seed)[1]), range(RUNS))
     votes = np.hstack([np.eye(count, dtype=np.float32)[clusters] for clusters in runs])
     agreed = min(in_parallel(partial(clustered, votes), range(4)), key=lambda run: run[0])[1]
-    topics = _none_empty(_refined(words, agreed, count, ROUNDS), count, places)
+    topics = _none_empty(refined(agreed), count, places)
     return np.argsort(np.argsort(-np.bincount(topics, sizes), kind="stable"))[topics]
 
 
@@ -59,12 +67,28 @@ def word_totals(words: Rows, topics: np.ndarray, count: int) -> np.ndarray:
     return totals
 
 
-def _refined(words: Sparse, topics: np.ndarray, count: int, rounds: int) -> np.ndarray:
+def _by_meaning(
+    bundles: Bundles, members: np.ndarray, count: int, lead: float
+) -> Callable[[np.ndarray], Any]:
+    """From the bundles' topics to what meaning adds to their log-likelihoods under each."""
+    if bundles.meanings is None:
+        return lambda topics: 0
+    sums = bundles.meanings[members] * bundles.sizes[members, None]
+    points = directions(sums)
+    pulls = pulls_on(points, sums)
+    np.fill_diagonal(pulls, 0)
+    weight = between(*MEANING_IN_REFINING, lead)
+    return lambda topics: weight * Nearness.of(sums, topics, count, lead)(points, pulls)
+
+
+def _refined(
+    words: Sparse, by_meaning: Callable[[np.ndarray], Any], count: int, topics: np.ndarray
+) -> np.ndarray:
     """Naive Bayes, in which a bundle's own words are first taken out of its topic."""
     rows = words.rows
     own_totals = rows.row_sums()
     entry_rows = rows.entry_rows()
-    for _ in range(rounds):
+    for _ in range(ROUNDS):
         totals = word_totals(rows, topics, count)
         masses = totals.sum(axis=0) + 1e-9
         odds = (
@@ -76,7 +100,7 @@ def _refined(words: Sparse, topics: np.ndarray, count: int, rounds: int) -> np.n
         scores[np.arange(len(rows)), topics] = rows.sum_entries(
             rows.data * np.log1p(others * odds[rows.indices])
         )
-        topics = scores.argmax(axis=1)
+        topics = (scores + by_meaning(topics)).argmax(axis=1)
     return topics
 
 
@@ -88,3 +112,39 @@ def _none_empty(topics: np.ndarray, count: int, places: np.ndarray) -> np.ndarra
         along = centred @ main_directions(centred, 1, np.random.default_rng(0), 4)[0].sum(axis=1)
         topics[members[np.argsort(along, kind="stable")[: len(members) // 2]]] = empty
     return topics
+
+
+@dataclass(frozen=True, eq=False)
+class Nearness:
+    """How near in meaning a point is to each topic: to its centre, and to its nearest bundles."""
+
+    centres: np.ndarray  # (topics, rank)
+    members: np.ndarray  # (bundles, topics): 1 where a bundle is in a topic
+    share_of_nearest: float
+
+    @classmethod
+    def of(cls, sums: np.ndarray, topics: np.ndarray, count: int, lead: float) -> "Nearness":
+        """`sums` are those of each bundle's meanings."""
+        members = np.eye(count, dtype=np.float32)[topics]
+        return cls(
+            directions(Sparse.of_members(topics, count) @ sums),
+            members,
+            between(*NEAREST_IN_NEARNESS, lead),
+        )
+
+    def __call__(self, points: np.ndarray, pulls: np.ndarray) -> np.ndarray:
+        """(points, topics), given `pulls_on` the points."""
+        nearest = (
+            1 + np.log(Sparse(Rows.of_dense(self.members.T)) @ pulls + 1e-30).T / PULL_SHARPNESS
+        )
+        return (1 - self.share_of_nearest) * cosines(
+            points, self.centres
+        ) + self.share_of_nearest * nearest
+
+
+def pulls_on(points: np.ndarray, meanings: np.ndarray) -> np.ndarray:
+    """(bundles, points): weights whose sum is a soft maximum of the cosines."""
+    pulls = cosines(directions(meanings.astype(np.float32)), points)
+    pulls -= 1
+    pulls *= PULL_SHARPNESS
+    return np.exp(pulls, out=pulls)

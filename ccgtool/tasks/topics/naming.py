@@ -61,7 +61,7 @@ def unique_names(terms: Sequence[list[str]], ids: Sequence[str]) -> list[str]:
     for own, id in zip(terms, ids, strict=True):
         choices = (own[:length] for length in range(NAME_TERMS, len(own) + NAME_TERMS))
         chosen = next(
-            (each for each in choices if frozenset(each) not in taken),
+            (each for each in choices if each and frozenset(each) not in taken),
             [*own[:NAME_TERMS], f"topic {id}"],
         )
         taken.add(frozenset(chosen))

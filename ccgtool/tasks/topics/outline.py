@@ -12,7 +12,7 @@ from ccgtool.errors import CcgError, UsageError
 from ccgtool.similarity.algebra import Sparse, tf_idf
 from ccgtool.tasks.topics.editing import Names
 from ccgtool.tasks.topics.grouping import grouped, usual_count, word_totals
-from ccgtool.tasks.topics.land import cell_use, painted
+from ccgtool.tasks.topics.land import as_seen_by_grids, cell_use, painted
 from ccgtool.tasks.topics.naming import terms_of_topics, unique_names
 from ccgtool.tasks.topics.scoring import LEAST_FIT, Rule, as_shares
 
@@ -83,9 +83,10 @@ class Outline:
         return count
 
     def _divided(self, prefix: str, members: np.ndarray, count: int) -> _Division:
-        topics = grouped(self.bundles, members, count)
+        lead = self.model.meaning.lead if self.model.meaning else 0
+        topics = grouped(self.bundles, members, count, lead)
         ids = [f"{prefix}{number}" for number in range(1, count + 1)]
-        return _Division(ids, members, topics, Rule.of(self.bundles, members, topics))
+        return _Division(ids, members, topics, Rule.of(self.bundles, members, topics, lead))
 
     def _members(self, id: str) -> np.ndarray:
         division = self._divisions.get(id.rpartition(".")[0])
@@ -126,10 +127,12 @@ class Outline:
         """Each document's leaf or -1, how well it fits that, and its (documents, leaves) shares."""
         idf = self.bundles.idf
         words = Sparse(tf_idf(corpus.counts.columns(0, len(idf)), idf))
+        meaning = self.model.meaning
+        points = meaning.shortened(corpus.vectors) if meaning and corpus.vectors else None
         shares = {"": np.ones(len(corpus), np.float32)}
         is_main = {"": np.ones(len(corpus), bool)}
         for whole, division in self._divisions.items():
-            scores = division.rule.scores(words)
+            scores = division.rule.scores(words, points)
             best = scores.argmax(axis=1)
             if not whole:
                 fit = scores.max(axis=1)
@@ -146,10 +149,9 @@ class Outline:
     def leaf_of_cell(self) -> np.ndarray:
         """(cells,): the land of each leaf. Parts share out the land of their whole."""
         owners = np.full(self.model.torus.size, "", object)
+        seen = as_seen_by_grids(self.model, self.bundles)
         for whole, division in self._divisions.items():
-            totals = word_totals(
-                self.bundles.words.take(division.members), division.topics, len(division.ids)
-            )
+            totals = word_totals(seen.take(division.members), division.topics, len(division.ids))
             sizes = np.bincount(division.topics, self.bundles.sizes[division.members])
             if (land := owners == whole).any():
                 owners[land] = np.array(division.ids, object)[
