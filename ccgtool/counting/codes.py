@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from ccgtool.data.rows import Rows
 from ccgtool.loops.compiled import run_loop
 
 _START, _SIZE, _CODE, _HEAD = range(4)
@@ -43,7 +44,8 @@ class Words(Sequence[str]):
 
     def take(self, chosen: np.ndarray) -> Words:
         """By indices or by a mask."""
-        return Words(self.content, self.facts[chosen])
+        rows = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        return Words(self.content, self.facts.take(rows, axis=0))
 
     def __add__(self, other: Words) -> Words:
         facts = np.concatenate([self.facts, other.facts])
@@ -87,6 +89,17 @@ def places_among(codes: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     order, places = np.argsort(wanted), np.empty(len(wanted), np.intp)
     places[order] = np.searchsorted(codes, wanted[order])  # In order, it stays in the cache.
     return np.where(codes.take(places, mode="clip") == wanted, places, -1)
+
+
+def moved_columns(counts: Rows, targets: np.ndarray, width: int) -> Rows:
+    """As `Rows.move_columns`, in one pass where the columns keep their order."""
+    if (np.diff(targets[targets >= 0]) <= 0).any():
+        return counts.move_columns(targets, width)
+    room = len(counts.data) + 1
+    indices, data = np.empty(room, np.int32), np.empty(room, np.float32)
+    out = Rows(np.empty_like(counts.indptr), indices, data, width)
+    run_loop("move_entries", counts, len(counts), targets.astype(np.int32), out)
+    return Rows(out.indptr, indices[: out.indptr[-1]], data[: out.indptr[-1]], width)
 
 
 def sorted_distinct(keys: Words, is_kept: np.ndarray) -> tuple[list[str], np.ndarray]:

@@ -16,7 +16,7 @@ from typing import Any
 import numpy as np
 
 from ccgtool.counting.codebook import count_descriptors
-from ccgtool.counting.codes import Words, WordTable
+from ccgtool.counting.codes import Words, WordTable, moved_columns
 from ccgtool.counting.describing import Describer
 from ccgtool.counting.languages import without_stop_words
 from ccgtool.counting.pruning import Tally, Thresholds
@@ -78,7 +78,7 @@ def _second_pass(vocabulary: Vocabulary, table: WordTable | None, waiting: Waiti
             corpus = without_stop_words(corpus, tokenizer.stop_lists, tokenizer.stop_words)
         targets = np.full(own.size, -1)
         np.put(targets, *table.find(Words.of(own.keys)))
-        counts = corpus.counts.move_columns(targets, vocabulary.size)
+        counts = moved_columns(corpus.counts, targets, vocabulary.size)
         return replace(corpus, counts=counts, vocabulary=vocabulary)
     if own.words is None and vocabulary.words and all(map(str.isdecimal, vocabulary.words)):
         # Pruning a bare matrix left its columns' numbers as their words.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ccgtool.counting.codes import Words, merged_codes, places_among, sorted_distinct
+from ccgtool.counting.codes import Words, merged_codes, moved_columns, places_among, sorted_distinct
 from ccgtool.counting.finding import Found, find_words
 from ccgtool.counting.spellings import Forms
 from ccgtool.counting.stop_words import in_stop_phrases
@@ -27,7 +27,7 @@ class Terms(NamedTuple):
 
     def matched_to(self, codes: np.ndarray) -> Rows:
         """The counts in the columns of other sorted codes; terms that those lack are dropped."""
-        return self.counts.move_columns(places_among(codes, self.codes), len(codes))
+        return moved_columns(self.counts, places_among(codes, self.codes), len(codes))
 
 
 def terms_of(texts: Sequence[str], tokenizer: Tokenizer) -> Terms:

@@ -74,6 +74,17 @@ def tabulate_tokens(
 
 
 @loop
+def move_entries(rows: Record, height: int, targets: Array, out: Record) -> None:
+    """Send column i to targets[i], or drop it where that is -1. `out` has one entry to spare."""
+    end = out.indptr[0] = 0
+    for row in range(height):
+        for entry in range(rows.indptr[row], rows.indptr[row + 1]):
+            out.indices[end], out.data[end] = targets[rows.indices[entry]], rows.data[entry]
+            end += out.indices[end] >= 0
+        out.indptr[row + 1] = end
+
+
+@loop
 def list_terms(
     word: Array,
     text: Array,

@@ -3,8 +3,10 @@ from collections import Counter
 import numpy as np
 
 from ccgtool.counting import terms
+from ccgtool.counting.codes import moved_columns
 from ccgtool.counting.terms import terms_of, token_stream
 from ccgtool.counting.tokenizer import Tokenizer
+from ccgtool.data.rows import Rows
 from ccgtool.machine import limit_threads
 
 ENGLISH = Tokenizer(frozenset({"not", "the", "why", "is"}))
@@ -63,3 +65,10 @@ def test_a_stream_gives_keys_spellings_and_what_is_counted():
     assert [stream.keys[key] for key in stream.key[stream.is_counted]].count("iphone") == 3
     assert stream.is_counted[:4].tolist() == [False, True, False, False]
     assert stream.text.tolist() == [0] * 4 + [1] * 4
+
+
+def test_columns_move_as_rows_move_them(guarded_loops):
+    counts = Rows.of(np.random.default_rng(0).poisson(0.7, (9, 5)))
+    for targets in np.array([[0, 1, 2, 3, 4], [-1, 0, -1, 5, -1], [3, 3, 0, -1, 1], [-1] * 5]):
+        expected = counts.move_columns(targets, 6).dense()
+        assert np.array_equal(moved_columns(counts, targets, 6).dense(), expected)
