@@ -13,7 +13,7 @@ _HOMES = {
     "atlas.page": "Map map",
     "data.corpus": "Corpus",
     "data.embedding": "Embedding",
-    "data.files": "Shards load load_shards save",
+    "data.files": "Shards load_shards save",
     "data.gram": "Gram",
     "data.model": "Model",
     "data.torus": "Torus",
@@ -23,16 +23,20 @@ _HOMES = {
     "inputs": "from_counts",
     "machine": "limit_threads",
     "tasks.classify": (
-        "Explainer Problem classify cross_validate evaluate_split fill learning_curve predict "
-        "suggest"
+        "Explainer Problem audit classify cross_validate evaluate_split fill learning_curve "
+        "predict suggest train"
     ),
+    "tasks.classify.answers": "Answer Batches Predictions",
+    "tasks.classify.auditing": "Suspect Suspects",
     "tasks.classify.evaluation": "Evaluation LearningCurve",
-    "tasks.classify.prediction": "Answer Batches Predictions",
+    "tasks.classify.saving": "Classifier",
     "tasks.classify.suggestion": "Suggestion Suggestions",
+    "tasks.classify.totals": "Share",
     "tasks.embed": "embed",
     "tasks.fit": "fit",
     "tasks.info": "info",
     "tasks.kernel": "kernel",
+    "tasks.label": "label load",
     "tasks.retrieve": "Match Matches PairRanks rank_pairs retrieve",
     "tasks.score": "Scores score",
     "tasks.search": "Island Search search",
@@ -41,7 +45,12 @@ _HOMES = {
     "tasks.vectorize": "vectorize",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
-_CALLED_THERE = {"figure": "make_figure", "map": "make_map", "topics": "find_topics"}
+_CALLED_THERE = {
+    "figure": "make_figure",
+    "load": "load_any",
+    "map": "make_map",
+    "topics": "find_topics",
+}
 
 if TYPE_CHECKING:
     from ccgtool.atlas.figure import Figure
@@ -50,7 +59,7 @@ if TYPE_CHECKING:
     from ccgtool.atlas.page import make_map as map
     from ccgtool.data.corpus import Corpus
     from ccgtool.data.embedding import Embedding
-    from ccgtool.data.files import Shards, load, load_shards, save
+    from ccgtool.data.files import Shards, load_shards, save
     from ccgtool.data.gram import Gram
     from ccgtool.data.model import Model
     from ccgtool.data.torus import Torus
@@ -62,6 +71,7 @@ if TYPE_CHECKING:
     from ccgtool.tasks.classify import (
         Explainer,
         Problem,
+        audit,
         classify,
         cross_validate,
         evaluate_split,
@@ -69,14 +79,20 @@ if TYPE_CHECKING:
         learning_curve,
         predict,
         suggest,
+        train,
     )
+    from ccgtool.tasks.classify.answers import Answer, Batches, Predictions
+    from ccgtool.tasks.classify.auditing import Suspect, Suspects
     from ccgtool.tasks.classify.evaluation import Evaluation, LearningCurve
-    from ccgtool.tasks.classify.prediction import Answer, Batches, Predictions
+    from ccgtool.tasks.classify.saving import Classifier
     from ccgtool.tasks.classify.suggestion import Suggestion, Suggestions
+    from ccgtool.tasks.classify.totals import Share
     from ccgtool.tasks.embed import embed
     from ccgtool.tasks.fit import fit
     from ccgtool.tasks.info import info
     from ccgtool.tasks.kernel import kernel
+    from ccgtool.tasks.label import label
+    from ccgtool.tasks.label import load_any as load
     from ccgtool.tasks.retrieve import Match, Matches, PairRanks, rank_pairs, retrieve
     from ccgtool.tasks.score import Scores, score
     from ccgtool.tasks.search import Island, Search, search

@@ -18,7 +18,7 @@ from ccgtool.data.archive import MADE_BY, require_kind
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.documents import Documents
 from ccgtool.data.embedding import Embedding
-from ccgtool.data.files import KIND_OF, Shards, Stored, as_shards, load, load_shards
+from ccgtool.data.files import Shards, Stored, as_shards, kind_of, load, load_shards
 from ccgtool.data.gate import checked_rows
 from ccgtool.data.model import Model
 from ccgtool.data.streams import OpenFile, Source
@@ -47,8 +47,8 @@ def opened(given: Given, *kinds: str) -> Any:
         given = from_counts(given)
     if isinstance(given, Corpus | Embedding):
         given = as_shards(given)
-    kind = given.kind if isinstance(given, Shards) else KIND_OF.get(type(given))
-    require_kind(getattr(given, "name", "The input"), kind or type(given).__name__, kinds)
+    kind = given.kind if isinstance(given, Shards) else kind_of(given)
+    require_kind(getattr(given, "name", "The input"), kind, kinds)
     return given
 
 

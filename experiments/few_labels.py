@@ -22,7 +22,7 @@ from sklearn.svm import LinearSVC
 
 from ccgtool.data.files import load_corpus, save
 from ccgtool.tasks.classify import Problem
-from ccgtool.tasks.classify.classes import deal
+from ccgtool.tasks.classify.folds import deal
 
 CORPORA = [
     "news-different", "news-similar", "news-same", "bbc", "recipes-15-cuisines",
@@ -61,7 +61,7 @@ def scikit_learn(corpus, folds):
     problem = Problem([corpus])
     codes = problem.classes.codes
     pipeline = make_pipeline(TfidfTransformer(sublinear_tf=True), LinearSVC(random_state=0))
-    splitter = PredefinedSplit(deal(codes, folds, problem.random(0)))
+    splitter = PredefinedSplit(deal(codes, problem.families, folds, problem.random(0)))
     return cross_val_score(pipeline, corpus.counts.csr(), codes, cv=splitter).mean()
 
 

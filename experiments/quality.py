@@ -57,7 +57,11 @@ def one_grid() -> Iterator[list[object]]:
         for seed in range(3):
             ccg("fit", corpus, "--grid", "40x40", "--window", "4x4", "--seed", seed, "-o", MODEL)
             ccg("embed", MODEL, corpus, "-o", EMBEDDING)
-            accuracies.append(ccg("classify", EMBEDDING, "--folds", 10, "--json").json["accuracy"])
+            accuracies.append(
+                ccg("classify", EMBEDDING, "--folds", 10, "--plain-folds", "--json").json[
+                    "accuracy"
+                ]
+            )
         yield [name, *(f"{accuracy:.1%}" for accuracy in [*accuracies, np.mean(accuracies)])]
 
 

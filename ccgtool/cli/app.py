@@ -26,7 +26,7 @@ from ccgtool.machine import keep_freed_memory, limit_threads, start_with_one_bla
 COMMANDS = {
     "Build": ("vectorize", "fit", "embed", "kernel"),
     "Explore": ("topics", "search", "map"),
-    "Use": ("classify", "retrieve"),
+    "Use": ("classify", "label", "retrieve"),
     "Check": ("score", "tune", "info"),
 }
 

@@ -11,11 +11,12 @@ from ccgtool.counting.finding import Found, find_words
 from ccgtool.counting.spellings import Forms
 from ccgtool.counting.stop_words import in_stop_phrases
 from ccgtool.counting.tokenizer import Tokenizer, tabulate
-from ccgtool.data.rows import Rows, offsets
+from ccgtool.data.rows import Rows, offsets, scrambled
 from ccgtool.loops import SPACE
 from ccgtool.loops.compiled import run_loop
 from ccgtool.machine import in_parallel
 
+BEGINNING = 4  # Letters.
 _BATCH_CHARACTERS = 4_000_000
 
 
@@ -30,17 +31,20 @@ class Terms(NamedTuple):
         return moved_columns(self.counts, places_among(codes, self.codes), len(codes))
 
 
-def terms_of(texts: Sequence[str], tokenizer: Tokenizer) -> Terms:
-    """A document's terms depend on it alone, and on the tokenizer's strip, stems and Turkish."""
+def terms_of(texts: Sequence[str], tokenizer: Tokenizer, with_beginnings: bool = False) -> Terms:
+    """A document's terms depend on it alone, and on the tokenizer's strip, stems and Turkish.
+
+    The beginnings of long words match their other forms, and their misspellings, in any language.
+    """
     sizes = offsets(np.fromiter(map(len, texts), np.int64, len(texts)))[:-1]
     starts = np.unique(sizes // _BATCH_CHARACTERS, return_index=True)[1].tolist() or [0]
     batches = [texts[start:stop] for start, stop in zip(starts, [*starts[1:], None], strict=True)]
-    parts = in_parallel(partial(_terms_of_batch, tokenizer), batches)
+    parts = in_parallel(partial(_terms_of_batch, tokenizer, with_beginnings), batches)
     codes = merged_codes([part.codes for part in parts])
     return Terms(Rows.stack(in_parallel(partial(Terms.matched_to, codes=codes), parts)), codes)
 
 
-def _terms_of_batch(tokenizer: Tokenizer, texts: Sequence[str]) -> Terms:
+def _terms_of_batch(tokenizer: Tokenizer, with_beginnings: bool, texts: Sequence[str]) -> Terms:
     found = find_words(list(map(tokenizer.stripped, texts)), tokenizer.turkish)
     hashes = Words.of(tokenizer.stemmed(found.folded)).codes
     size = len(found.word)
@@ -51,8 +55,16 @@ def _terms_of_batch(tokenizer: Tokenizer, texts: Sequence[str]) -> Terms:
     tokens = found.word, found.text, found.gap, size
     run_loop("list_terms", *tokens, slots, len(slots) - 1, codes, rows, term, totals)
     n_codes, n_terms = totals.tolist()
-    distinct, columns = np.unique(codes[:n_codes], return_inverse=True)
-    counts = tabulate(rows, term[:n_terms], columns.astype(np.int32), len(texts))
+    codes, rows, term = codes[:n_codes], rows[:n_terms], term[:n_terms]
+    if with_beginnings:
+        beginnings = scrambled(Words.of([word[:BEGINNING] for word in found.folded]).codes)
+        is_long = np.array([len(word) >= BEGINNING for word in found.folded], bool)[found.word]
+        rows = np.append(rows, found.text[is_long])
+        order = np.argsort(rows, kind="stable")
+        term = np.append(term, n_codes + found.word[is_long]).astype(np.int32)[order]
+        codes, rows = np.append(codes, beginnings), rows[order].astype(np.uint32)
+    distinct, columns = np.unique(codes, return_inverse=True)
+    counts = tabulate(rows, term, columns.astype(np.int32), len(texts))
     return Terms(counts, distinct)
 
 

@@ -26,7 +26,13 @@ Value = TypeVar("Value")
 FORMAT_VERSION = 2
 HEADER = "ccg"
 BARE_MATRIX = "matrix"
-MADE_BY = {"corpus": "vectorize", "model": "fit", "embedding": "embed", "kernel": "kernel"}
+MADE_BY = {
+    "corpus": "vectorize",
+    "model": "fit",
+    "embedding": "embed",
+    "kernel": "kernel",
+    "classifier": "classify",
+}
 
 _parsing = threading.Lock()  # NumPy parses headers with `ast`, which is not thread-safe.
 _NUMPYS_COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO, Any, Generic, TypeVar
 
 from ccgtool.data.archive import BARE_MATRIX, MADE_BY, Archive
+from ccgtool.data.classifier import StoredClassifier
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.destination import writing
 from ccgtool.data.documents import Documents
@@ -19,14 +20,15 @@ from ccgtool.data.streams import OpenFile, Source, open_source, source_name
 from ccgtool.errors import CcgError, UsageError
 from ccgtool.machine import require_memory
 
-Stored = Corpus | Model | Embedding | Gram
+Stored = Corpus | Model | Embedding | Gram | StoredClassifier
 Shard = TypeVar("Shard", Corpus, Embedding)
 
-KIND_OF: dict[type, str] = {
+_KINDS: dict[type, str] = {
     Corpus: "corpus",
     Model: "model",
     Embedding: "embedding",
     Gram: "kernel",
+    StoredClassifier: "classifier",
 }
 
 _READERS: dict[str, Callable[[Archive], Stored]] = {
@@ -34,8 +36,15 @@ _READERS: dict[str, Callable[[Archive], Stored]] = {
     "model": Model.read,
     "embedding": Embedding.read,
     "kernel": Gram.read,
+    "classifier": StoredClassifier.read,
     BARE_MATRIX: lambda archive: Corpus.of(archive.scipy_matrix(), archive.name),
 }
+
+
+def kind_of(given: object) -> str:
+    """That of one of our files, or else the name of the type."""
+    kinds = (name for kind, name in _KINDS.items() if isinstance(given, kind))
+    return next(kinds, type(given).__name__)
 
 
 def shard_paths(folder: Source) -> list[Path]:
@@ -71,12 +80,12 @@ def load_corpus(source: Source) -> Corpus:
 
 
 def save(stored: Stored, destination: Source) -> None:
-    """Write a corpus, a model, an embedding or a kernel; '-' is standard output."""
-    if type(stored) not in KIND_OF:
+    """Write any of ccg's files; '-' is standard output."""
+    if not isinstance(stored, Stored):
         raise UsageError(
             f"A {type(stored).__name__} is not saved this way. Use its own save method."
         )
-    with writing(destination, KIND_OF[type(stored)]) as stream:
+    with writing(destination, kind_of(stored)) as stream:
         stored.write(stream)
 
 
@@ -136,7 +145,7 @@ class Shards(Generic[Shard]):
 
 def as_shards(whole: Any) -> Shards[Any]:
     """A corpus or an embedding, whole or in shards already."""
-    return whole if isinstance(whole, Shards) else Shards([whole], KIND_OF[type(whole)], whole.name)
+    return whole if isinstance(whole, Shards) else Shards([whole], kind_of(whole), whole.name)
 
 
 def load_shards(source: Source, kinds: Sequence[str] = ("corpus", "embedding")) -> Shards[Any]:
@@ -149,4 +158,4 @@ def load_shards(source: Source, kinds: Sequence[str] = ("corpus", "embedding")) 
         raise CcgError(
             f"{source} is a folder, and only corpora and embeddings come in shards. Name a file."
         )
-    return Shards(paths, KIND_OF[type(first)], str(source))
+    return Shards(paths, kind_of(first), str(source))

@@ -30,7 +30,13 @@ _HEADER_ENDS = [
     *("predicted probability fold", "draw accuracy macro_f1", "probability stands_for"),
     *("stands_for snippet", "target score label", "score label snippet", "inspected error"),
     *("island_words rank snippet", "grid_in_use held_out", "capacity accuracy"),
-    *("capacity perplexity", "fact value", "word idf", "word documents tokens"),
+    *(
+        "capacity perplexity",
+        "fact value",
+        "proposed probability snippet",
+        "word idf",
+        "word documents tokens",
+    ),
 ]
 _MARKS = {
     ".html": b'id="block-about"',

@@ -13,8 +13,10 @@ from typing import Any
 import numpy as np
 
 from ccgtool.data.archive import pack_json
+from ccgtool.data.columns import plain_name
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.destination import ending_of, refuse_if_source, writing
+from ccgtool.data.documents import pick
 from ccgtool.data.ownership import ARRAYS_MARK, SHEET_ENDINGS
 from ccgtool.data.streams import Source
 from ccgtool.data.tab_names import ROWS_TAB
@@ -168,3 +170,20 @@ def in_place_of_ids(corpus: Corpus, sheet: Sheet) -> Sheet:
     unlabelled = replace(corpus.documents, labels=[""] * len(corpus))
     added = Sheet(sheet.columns[1:], (row[1:] for row in sheet.rows))
     return with_own_columns([replace(corpus, documents=unlabelled)], added)
+
+
+def after_own_columns(corpus: Corpus | None, rows: np.ndarray, sheet: Sheet) -> Sheet:
+    """A sheet about some rows that starts with id and label, after the user's other columns."""
+    if corpus is None:
+        return sheet
+    names = [name for name in corpus.columns if plain_name(name) not in ("id", "label")]
+    own = zip(*(pick(corpus.columns[name], rows) for name in names), strict=True)
+    if not names:
+        return sheet
+    taken = set(map(plain_name, names))
+    added = [f"ccg_{name}" if name in taken else name for name in sheet.columns]
+    return Sheet(
+        [*names, *added],
+        ([*a, *b] for a, b in zip(own, sheet.rows, strict=True)),
+        list(corpus.columns),
+    )

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ccgtool.data.rows import Rows, offsets
 from ccgtool.machine import in_parallel
-from ccgtool.similarity.algebra import main_directions
-from ccgtool.similarity.features import BLOCK, Matrix, products
+from ccgtool.similarity.algebra import Sparse, main_directions
+from ccgtool.similarity.features import BLOCK
 from ccgtool.similarity.ranking import Best
+from ccgtool.similarity.sparse import SparseProducts
 
 NEIGHBOURS = 10
 _GROUP = 2048  # Documents are only compared within groups of at most this many,
@@ -15,42 +17,56 @@ _GROUPINGS = 3  # formed in this many ways.
 
 
 def neighbour_graph(
-    features: Sequence[Matrix],
-    weights: Sequence[float],
+    features: Sequence[tuple[Rows | np.ndarray, float]],
     layout: np.ndarray,
     random: np.random.Generator,
-) -> Matrix:
-    """(documents, documents), sparse: a step of a random walk among nearest neighbours.
+) -> Sparse:
+    """(documents, documents): a step of a random walk among nearest neighbours.
 
-    Nearness is the weighted sum of the `features`' dot products. Documents that lie together in
-    the dense `layout` are compared; in a small collection, all are.
+    Nearness is the sum of the `features`' dot products, each times its weight. Documents that lie
+    together in the dense `layout` are compared; in a small collection, all are.
     """
-    from scipy.sparse import csr_array, diags_array
-
     count = len(layout)
     groups = [np.arange(count)]
     if count > _GROUP * _GROUPINGS:
         groups = [part for _ in range(_GROUPINGS) for part in _halves(groups[0], layout, random)]
+    dense = np.hstack(
+        [
+            each * np.float32(weight**0.5)
+            for each, weight in features
+            if isinstance(each, np.ndarray)
+        ]
+    )
+    sparse = [(each, weight) for each, weight in features if isinstance(each, Rows)]
 
-    def nearest(piece: tuple[np.ndarray, int]) -> Best:
-        group, start = piece
-        rows = group[start : start + BLOCK]
-        pairs = zip(features, weights, strict=True)
-        scores = np.asarray(
-            sum(weight * products(each[rows], each[group]) for each, weight in pairs)
-        )
-        np.fill_diagonal(scores[:, start:], 0)
-        best = Best.of(scores, NEIGHBOURS, 0, floors=0)
-        return Best(rows[best.rows], group[best.columns], best.scores)
+    def nearest(group: np.ndarray) -> Best:
+        points = dense[group]
+        sides = [(own := each.take(group), SparseProducts(own), weight) for each, weight in sparse]
 
-    pieces = [(group, start) for group in groups for start in range(0, len(group), BLOCK)]
-    found = Best(*map(np.concatenate, zip(*in_parallel(nearest, pieces), strict=True)))
+        def in_block(start: int) -> Best:
+            run = slice(start, start + BLOCK)
+            scores = points[run] @ points.T
+            for own, times, weight in sides:
+                scores += np.float32(weight) * times.of_rows(own.take(run))
+            np.fill_diagonal(scores[:, start:], 0)
+            best = Best.of(scores, NEIGHBOURS, 0, floors=0)
+            return Best(group[run][best.rows], group[best.columns], best.scores)
+
+        return Best.joined(in_parallel(in_block, range(0, len(group), BLOCK)))
+
+    found = Best.joined(in_parallel(nearest, groups) if len(groups) > 1 else [nearest(groups[0])])
     distinct = np.unique(found.rows * count + found.columns, return_index=True)[1]
     best = Best.merge([found.take(distinct)], NEIGHBOURS)
-    links = csr_array((best.scores, (best.rows, best.columns)), shape=(count, count))
-    links = links + links.T
-    links += diags_array((links.sum(axis=1) == 0).astype(np.float32))  # The lonely stay put.
-    return (diags_array(1 / links.sum(axis=1)) @ links).tocsr()
+    # A faint link to itself keeps a lonely document where it is.
+    each = np.arange(count)
+    pairs = np.concatenate(
+        [best.rows * count + best.columns, best.columns * count + best.rows, each * count + each]
+    )
+    pairs, slots = np.unique(pairs, return_inverse=True)
+    strengths = np.bincount(slots, np.concatenate([best.scores, best.scores, np.full(count, 1e-9)]))
+    starts = offsets(np.bincount(pairs // count))
+    links = Rows(starts, (pairs % count).astype(np.int32), strengths.astype(np.float32), count)
+    return Sparse(links.scaled(1 / links.row_sums()))
 
 
 def _halves(rows: np.ndarray, layout: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:
@@ -63,7 +79,7 @@ def _halves(rows: np.ndarray, layout: np.ndarray, random: np.random.Generator) -
     return [part for half in halves for part in _halves(half, layout, random)]
 
 
-def smoothed(graph: Matrix, values: np.ndarray, share: float, steps: int) -> np.ndarray:
+def smoothed(graph: Sparse, values: np.ndarray, share: float, steps: int) -> np.ndarray:
     """Rows that take `share` from their neighbours' smoothed rows, and the rest from their own."""
     result, own = values, (1 - share) * values
     for _ in range(steps):

@@ -40,7 +40,7 @@ class Best(NamedTuple):
     @classmethod
     def merge(cls, parts: Sequence[Best], top: int) -> Best:
         """The best of several tiles of the same rows."""
-        whole = cls(*map(np.concatenate, zip(NOTHING, *parts, strict=True)))
+        whole = cls.joined(parts)
         whole = whole.take(np.lexsort((whole.columns, -whole.scores, whole.rows)))
         return whole.take(whole.ranks <= top)
 
@@ -51,6 +51,10 @@ class Best(NamedTuple):
 
     def take(self, entries: np.ndarray) -> Best:
         return Best(self.rows[entries], self.columns[entries], self.scores[entries])
+
+    @classmethod
+    def joined(cls, parts: Sequence[Best]) -> Best:
+        return cls(*map(np.concatenate, zip(NOTHING, *parts, strict=True)))
 
 
 NOTHING = Best(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0, np.float32))

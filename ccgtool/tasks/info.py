@@ -9,11 +9,12 @@ from typing import Any
 
 from xxhash import xxh3_64_intdigest
 
+from ccgtool.data.classifier import StoredClassifier
 from ccgtool.data.columns import usual_spellings
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.destination import ending_of, writing
 from ccgtool.data.embedding import Embedding
-from ccgtool.data.files import Shards
+from ccgtool.data.files import Shards, kind_of
 from ccgtool.data.gram import Gram
 from ccgtool.data.matrix_market import write_matrix_market
 from ccgtool.data.meaning import Meaning
@@ -29,7 +30,7 @@ from ccgtool.inputs import Given, opened
 from ccgtool.keywords import public
 from ccgtool.reporting import note
 
-Opened = Shards[Any] | Model | Gram
+Opened = Shards[Any] | Model | Gram | StoredClassifier
 Facts = dict[str, Any]
 
 
@@ -44,6 +45,14 @@ def _facts(file: Opened) -> Facts:
             "weighting": file.weighting,
             **_meaning_facts(file.meaning),
             **_word_facts(file.vocabulary),
+        }
+    if isinstance(file, StoredClassifier):
+        return {
+            "kind": "classifier",
+            "classes": file.classes,
+            "n_terms": len(file.known_terms.codes) if file.known_terms else 0,
+            **({"multi": file.separator} if file.separator else {}),
+            **({"meaning": str(file.origin)} if file.origin else {}),
         }
     if isinstance(file, Gram):
         return {
@@ -133,7 +142,7 @@ def list_words(file: Opened) -> dict[str, list[Any]]:
     """Columns with a row for each word, in the order of the matrix."""
     if isinstance(file, Model):
         return {"word": file.vocabulary.names, "idf": file.idf.tolist()}
-    if isinstance(file, Gram) or file.kind != "corpus":
+    if not isinstance(file, Shards) or file.kind != "corpus":
         raise CcgError(f"{file.name} holds no words. Ask its corpus or its model.")
     frequency: Any = 0
     tokens: Any = 0
@@ -150,8 +159,10 @@ def list_words(file: Opened) -> dict[str, list[Any]]:
 
 def list_documents(file: Opened) -> Iterator[tuple[str, str]]:
     """Each document's id and label."""
-    if isinstance(file, Model):
-        raise CcgError(f"{file.name} is a model, which holds no documents. Ask its corpus.")
+    if isinstance(file, Model | StoredClassifier):
+        raise CcgError(
+            f"{file.name} is a {kind_of(file)}, which holds no documents. Ask its corpus."
+        )
     parts = [file] if isinstance(file, Gram) else file
     return (
         row for part in parts for row in zip(part.documents.ids, part.documents.labels, strict=True)

@@ -66,13 +66,13 @@ $(OUT)/%.embedding.npz: $$(@D)/corpus.npz
 		$(addprefix --ensemble ,$(word 4,$(subst _, ,$(fit)))) $(FLAGS) | ccg embed - $< $(FLAGS) -o $@
 
 $(filter %.chosen.json,$(TABLE)): $$(addprefix $$(@D)/,$$(addsuffix .embedding.npz,$$($$(fit))))
-	ccg classify --choose $^ $($(way)) --json $(FLAGS) > $@
+	ccg classify --plain-folds --choose $^ $($(way)) --json $(FLAGS) > $@
 
 $(filter %.words.json,$(TABLE)): $$(@D)/corpus.npz
-	ccg classify $< $($(fit)) --json $(FLAGS) > $@
+	ccg classify --plain-folds $< $($(fit)) --json $(FLAGS) > $@
 
 $(CAPACITY) $(filter %$(four).default.json,$(TABLE)): $$(@D)/$$(fit).embedding.npz
-	ccg classify $< $($(way)) --json $(FLAGS) > $@
+	ccg classify --plain-folds $< $($(way)) --json $(FLAGS) > $@
 
 # Retrieval across modalities: side b queries side a.
 

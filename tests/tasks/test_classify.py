@@ -109,12 +109,14 @@ def test_figures_equal_scikit_learns(corpus):
 
 
 def test_unlabelled_rows_make_two_labels_a_class_enough(corpus, embedding):
-    ours, tfidf = (
-        classify.learning_curve(Problem(inputs), [2], 4)[0].accuracy
-        for inputs in ([embedding, corpus], [corpus])
+    # Without texts, the themes' words cannot be known by their beginnings.
+    corpus = replace(corpus, columns={}, text_columns=())
+    alone = next(classify.predict(Problem(labelled(corpus, first_labels(6))), corpus))
+    assert (
+        np.mean([answer.label == label for answer, label in zip(alone, LABELS, strict=True)]) < 0.8
     )
-    assert tfidf < 0.8
-    assert ours > 0.95
+    for inputs in [embedding, corpus], [corpus]:
+        assert classify.learning_curve(Problem(inputs), [2], 4)[0].accuracy > 0.95
 
 
 def test_a_draw_is_filled_as_if_the_other_labels_were_not_there(corpus, embedding):
@@ -193,15 +195,17 @@ def test_calibration_recovers_the_true_sharpness():
     random = np.random.default_rng(0)
     scores = random.standard_normal((4000, 4))
     codes = (3 * scores + random.gumbel(size=scores.shape)).argmax(axis=1)
-    assert Calibration.of(scores, codes).sharpness == pytest.approx(3, rel=0.12)
+    assert Calibration.of(scores, np.eye(4, dtype=bool)[codes]).sharpness == pytest.approx(
+        3, rel=0.12
+    )
 
 
 def test_a_graph_built_in_groups_still_links_like_with_like(monkeypatch):
     monkeypatch.setattr(graph, "_GROUP", 64)
     random, cluster = np.random.default_rng(0), np.arange(600) % 6
     points = (np.eye(6)[cluster] + 0.1 * random.standard_normal((600, 6))).astype("f")
-    walk = graph.neighbour_graph([points], [1.0], points, random)
-    rows, columns = walk.nonzero()
+    walk = graph.neighbour_graph([(points, 1.0)], points, random).rows.dense()
+    rows, columns = np.nonzero(walk > 1e-6)
     assert (rows != columns).all()
     assert (cluster[rows] == cluster[columns]).mean() > 0.98
     np.testing.assert_allclose(walk.sum(axis=1), 1, 1e-5)

@@ -1,33 +1,18 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
-
 import ccgtool
-from ccgtool.cli import options
+from ccgtool.cli import options, reading
 from ccgtool.cli.destinations import archive_destination, note_written
 from ccgtool.cli.options import flag, option, passed_to
 from ccgtool.data.shard_folders import check_folder
 from ccgtool.data.streams import is_piped_in
 
-_INPUTS = (
-    "Tables (CSV, TSV, .xlsx, JSON, JSON Lines, Parquet), one document a line, PDF or Word files, "
-    "mail, citations, folders or archives with one subfolder for each label, or counts. "
-    "Any may be gzipped; - is standard input."
-)
-_FORMATS = (
-    "If the input is mistaken for another kind: csv, json, jsonl, lines, document (a file is one), "
-    "mbox, ris, pubmed, wos, bibtex, subtitles, chat, mallet, ldac, uci or svmlight."
-)
-_MEANING = (
-    "Also match paraphrases, by a sentence encoder that runs on this machine. "
-    "It is downloaded once from the Hugging Face hub."
-)
 _WORDS = "Words"
 
 
 def vectorize(
-    inputs: Annotated[list[str] | None, Argument(metavar="INPUT...", help=_INPUTS)] = None,
+    inputs: reading.Inputs = None,
     output: options.ArchiveOutput = None,
     like: Annotated[
         str | None, option("FILE", "Read and count as for this model or corpus.")
@@ -35,40 +20,17 @@ def vectorize(
     shard_size: Annotated[
         int | None, option("N", "Write a folder (-o) of files with N documents each.")
     ] = None,
-    text: Annotated[
-        list[str] | None,
-        option("COL", "The text column, if not 'text'. Repeat to join.", "Reading"),
-    ] = None,
-    label: Annotated[
-        str | None, option("COL", "The label column, if not 'label'.", "Reading")
-    ] = None,
-    id: Annotated[
-        str | None, option("COL", "The id column, if not 'id'; else the row number.", "Reading")
-    ] = None,
-    where: Annotated[
-        list[str] | None,
-        option("COL=VALUE,...", "Keep the rows with one of these values. Repeatable.", "Reading"),
-    ] = None,
-    sheet: Annotated[str | None, option("NAME", "The sheet, by name or number.", "Reading")] = None,
-    encoding: Annotated[
-        str | None, option("NAME", "Such as utf-8 or cp1252; detected by default.", "Reading")
-    ] = None,
-    format: Annotated[str | None, option("NAME", _FORMATS, "Reading")] = None,
-    vocab: Annotated[
-        str | None, option("FILE", "The words of a count file, one a line.", "Reading")
-    ] = None,
-    labels: Annotated[
-        str | None,
-        option("FILE", "One label a line, or a table joined by id or by row.", "Reading"),
-    ] = None,
-    skip_bad_rows: Annotated[
-        bool,
-        flag("--skip-bad-rows", "Set malformed rows and files aside, and list them.", "Reading"),
-    ] = False,
-    passages: Annotated[
-        int | None,
-        option("WORDS", "Cut documents into passages of up to this many words.", "Reading"),
-    ] = None,
+    text: reading.Text = None,
+    label: reading.Label = None,
+    id: reading.Id = None,
+    where: reading.Where = None,
+    sheet: reading.SheetName = None,
+    encoding: reading.Encoding = None,
+    format: reading.Format = None,
+    vocab: reading.Vocab = None,
+    labels: reading.Labels = None,
+    skip_bad_rows: reading.SkipBadRows = False,
+    passages: reading.Passages = None,
     strip: Annotated[
         list[str] | None,
         option("mail|html", "Drop mail headers except the subject, or HTML tags.", _WORDS),
@@ -100,10 +62,8 @@ def vectorize(
         int | None,
         option("K", "Count the rows of .npy files, one an item, as K visual words.", _WORDS),
     ] = None,
-    meaning: Annotated[str | None, option("english|NAME|FOLDER", _MEANING, "Meaning")] = None,
-    vectors: Annotated[
-        str | None, option("FILE", "Your own vectors: a .npy file, one row a document.", "Meaning")
-    ] = None,
+    meaning: reading.MeaningName = None,
+    vectors: reading.VectorsFile = None,
     cluster: options.Cluster = None,
     seed: options.Seed = 0,
 ) -> None:

@@ -1,50 +1,88 @@
-"""Turning scores into probabilities that mean what they say."""
+"""Turning scores into probabilities that mean what they say, and those into labels."""
+
+from __future__ import annotations
 
 from typing import NamedTuple
 
 import numpy as np
 
-_SHARPNESSES = 0.02, 50
-_UNVALIDATED = 1.0  # A modest guess for when no labelled document can be held out.
+_UNVALIDATED = 0.15  # A sharpness that claims next to nothing, for when no label can be held out.
+_DOUBT = 0.5  # The prior's pull toward no sharpness, in labels.
+_MOST_SCORES = 200_000
+LIKELY_ENOUGH = 0.42  # For one of several labels. F1 is highest at about half of itself.
 
 
 class Calibration(NamedTuple):
-    """A softmax over scores times `sharpness`."""
+    """For one label a row, a softmax over scores times `sharpness`.
 
+    For several, each has a logistic function of its score and of the row's best.
+    """
+
+    is_multi: bool = False
     sharpness: float = _UNVALIDATED
+    of_best: float = 0.0
+    offset: float = 0.0
 
     @classmethod
-    def of(cls, scores: np.ndarray, codes: np.ndarray) -> "Calibration":
-        """From the scores of held-out documents, and their true classes.
-
-        As in Platt's method, one imagined mistake keeps a few right answers from giving certainty.
-        """
-        if not len(codes):
-            return cls()
-        rivals = scores.copy()
-        rivals[np.arange(len(codes)), codes] = -np.inf
-        runners_up, doubt = rivals.argmax(axis=1), 1 / (len(codes) + 2)
-
-        def loss(sharpness: float) -> float:
-            logs, rows = cls(sharpness).log_probabilities(scores), np.arange(len(codes))
-            mixed = (1 - doubt) * logs[rows, codes] + doubt * logs[rows, runners_up]
-            return -float(mixed.mean())
-
-        from scipy.optimize import minimize_scalar
-
-        best = minimize_scalar(
-            lambda log: loss(np.exp(log)), bounds=np.log(_SHARPNESSES), options={"xatol": 0.05}
+    def of(cls, scores: np.ndarray, members: np.ndarray, is_multi: bool = False) -> Calibration:
+        """From the scores of held-out documents, and their true classes."""
+        if not scores.size:
+            return cls(True, 2, -2, -0.2) if is_multi else cls()
+        step = scores.size // _MOST_SCORES + 1
+        scores, members = scores[::step].astype(np.float64), members[::step]
+        return (
+            cls(True, *_logistic(scores, members))
+            if is_multi
+            else cls(False, _sharpness(scores, members))
         )
-        return cls(float(np.exp(best.x)))
 
-    def log_probabilities(self, scores: np.ndarray) -> np.ndarray:
-        logits = self.sharpness * (scores - scores.max(axis=1, keepdims=True)).astype(np.float64)
-        return logits - np.log(np.exp(logits).sum(axis=1, keepdims=True))
+    def probabilities(
+        self, scores: np.ndarray, familiarity: np.ndarray | None = None
+    ) -> np.ndarray:
+        """(documents, classes). An unfamiliar document's lean toward knowing nothing."""
+        best = scores.max(axis=1, keepdims=True)
+        if self.is_multi:
+            found = _sigmoid(self.sharpness * scores + self.of_best * best + self.offset)
+        else:
+            found = np.exp(self.sharpness * (scores - best))
+            found /= found.sum(axis=1, keepdims=True)
+        if familiarity is None:
+            return found
+        # Never quite zero, so that the order of the classes stays.
+        known = familiarity.clip(min=1e-3)[:, None]
+        return known * found + (1 - known) / max(scores.shape[1], 3 * self.is_multi)
 
-    def probabilities(self, scores: np.ndarray) -> np.ndarray:
-        return np.exp(self.log_probabilities(scores))
 
-    def errors(self, scores: np.ndarray, codes: np.ndarray) -> np.ndarray:
-        """Each document's mistake from 0 to 1, with near calls in between to steady the count."""
-        sharper = Calibration(3 * self.sharpness)
-        return 1 - sharper.probabilities(scores)[np.arange(len(codes)), codes]
+def chosen_labels(probabilities: np.ndarray, is_multi: bool) -> np.ndarray:
+    """(documents, classes): true for the likeliest, and of several for all that are likely."""
+    is_best = probabilities.argmax(axis=1)[:, None] == np.arange(probabilities.shape[1])
+    return is_best | (is_multi & (probabilities >= LIKELY_ENOUGH))
+
+
+def _sigmoid(logits: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(logits / 2)
+
+
+def _sharpness(scores: np.ndarray, members: np.ndarray) -> float:
+    """The likeliest, by bisection. The prior keeps a few right answers from giving certainty."""
+    unit = float((scores - scores.mean(axis=1, keepdims=True)).std()) or 1
+    low, high = np.log([0.02, 200]) - np.log(unit)
+    for _ in range(12):
+        middle = (low + high) / 2
+        expected = Calibration(False, np.exp(middle)).probabilities(scores)
+        slope = ((expected - members) * scores).sum() + _DOUBT * 4 * unit
+        low, high = (low, middle) if slope > 0 else (middle, high)
+    return float(np.exp(middle))
+
+
+def _logistic(scores: np.ndarray, members: np.ndarray) -> list[float]:
+    """Newton's method, with a weak prior."""
+    best = np.broadcast_to(scores.max(axis=1, keepdims=True), scores.shape)
+    inputs = np.column_stack([scores.ravel(), best.ravel(), np.ones(scores.size)])
+    weights = np.zeros(3)
+    for _ in range(12):
+        found = _sigmoid(inputs @ weights)
+        slope = inputs.T @ (found - members.ravel()) + _DOUBT * weights
+        curvature = (inputs.T * (found * (1 - found))) @ inputs + _DOUBT * np.eye(3)
+        weights -= np.linalg.solve(curvature, slope)
+    return [max(weights[0], 0.02), *weights[1:].tolist()]

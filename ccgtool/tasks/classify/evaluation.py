@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ccgtool.data.archive import pack_json
 from ccgtool.data.columns import label_key
-from ccgtool.data.sheets import Sheet, Tabular
+from ccgtool.data.documents import pick
+from ccgtool.data.rows import Rows
+from ccgtool.data.sheets import Sheet, Tabular, after_own_columns
 from ccgtool.errors import CcgError, UsageError
 from ccgtool.keywords import checked, public
+from ccgtool.machine import in_stream
 from ccgtool.reporting import counted, examples, note, progress
-from ccgtool.tasks.classify.classes import NO_CLASS, deal, places_in_class
-from ccgtool.tasks.classify.problem import Problem
+from ccgtool.similarity.algebra import Sparse
+from ccgtool.tasks.classify.calibration import chosen_labels
+from ccgtool.tasks.classify.classes import NO_CLASS, label_cells
+from ccgtool.tasks.classify.folds import deal, places_in_class
+from ccgtool.tasks.classify.problem import HeldOut, Problem, Trained
 
 USUAL_FOLDS = 10
 _TRAIN, _TEST = ("train", "training"), ("test", "testing")
@@ -28,9 +34,9 @@ class Run:
     """One fold or draw. An unplaced document is given no class, and so counts as a mistake."""
 
     rows: np.ndarray  # Those tested.
-    truth: np.ndarray
-    predicted: np.ndarray
-    probability: np.ndarray  # Of the predicted class; NaN in the draws of a learning curve.
+    members: np.ndarray  # (rows, classes): true for each row's own
+    guesses: np.ndarray  # Likewise, for those that it was given.
+    probability: np.ndarray  # Of the least sure of those; NaN in the draws of a learning curve.
     chosen: str | None = None  # The input that --choose picked.
 
     @classmethod
@@ -38,13 +44,22 @@ class Run:
         cls, problem: Problem, rows: np.ndarray, found: np.ndarray, chosen: str | None = None
     ) -> Run:
         placed = problem.placed[rows]
-        predicted = np.where(placed, found.argmax(axis=1), NO_CLASS)
-        probability = np.where(placed, found.max(axis=1), np.nan)
-        return cls(rows, problem.classes.codes[rows], predicted, probability, chosen)
+        guesses = chosen_labels(found, problem.is_multi) & placed[:, None]
+        probability = np.where(placed, found.min(axis=1, where=guesses, initial=1), np.nan)
+        return cls(rows, problem.classes.members[rows], guesses, probability.astype(float), chosen)
+
+    @property
+    def truth(self) -> np.ndarray:
+        return self.members.argmax(axis=1)
+
+    @property
+    def predicted(self) -> np.ndarray:
+        return np.where(self.guesses.any(axis=1), self.guesses.argmax(axis=1), NO_CLASS)
 
     @property
     def accuracy(self) -> float:
-        return float((self.truth == self.predicted).mean())
+        """With several labels, a row is right only if all of them are."""
+        return float((self.members == self.guesses).all(axis=1).mean())
 
 
 class ClassScore(NamedTuple):
@@ -63,6 +78,20 @@ class Evaluation(Tabular):
     runs: list[Run]
     per_class: int | None = None  # The labels a class that each run learnt from, if few.
 
+    @classmethod
+    def of(
+        cls, problem: Problem, held_out: HeldOut, chosen: Mapping[int, str] | None = None
+    ) -> Evaluation:
+        """Each fold's scores are calibrated on the others', if there are others."""
+        runs = []
+        for fold in range(held_out.folds.max(initial=-1) + 1):
+            own = held_out.folds == fold
+            others = ~own & problem.placed[held_out.rows] if not own.all() else own
+            found = problem.calibration(held_out, others).probabilities(held_out.scores[own])
+            rows = held_out.rows[own]
+            runs.append(Run.of(problem, rows, found, (chosen or {}).get(rows[0])))
+        return cls(problem, runs)
+
     def __repr__(self) -> str:
         return f"<Evaluation: accuracy {self.accuracy:.1%} over {len(self.runs)} runs>"
 
@@ -77,55 +106,83 @@ class Evaluation(Tabular):
     @property
     def figures(self) -> dict[str, Any]:
         figures = {"accuracy": self.accuracy, "spread": self.spread, "macro_f1": self.macro_f1}
+        figures |= {"micro_f1": self.micro_f1} if self.problem.is_multi else {}
         if self.per_class is None:
             return figures | {"folds": len(self.runs)}
         return {"per_class": self.per_class, **figures, "repeats": len(self.runs)}
 
+    @cached_property
+    def _all(self) -> Run:
+        """The runs, one after another."""
+        nothing = Run.of(self.problem, np.zeros(0, int), np.zeros((0, len(self.classes))))
+        fields = "rows", "members", "guesses", "probability"
+        runs = nothing, *self.runs
+        joined: list[Any] = [
+            np.concatenate([getattr(run, name) for run in runs]) for name in fields
+        ]
+        return Run(*joined)
+
     def sheet(self) -> Sheet:
-        names = dict(enumerate(self.classes)) | {NO_CLASS: None}
-        outcomes = sorted(
-            (*outcome, fold)
-            for fold, run in enumerate(self.runs, start=1)
-            for outcome in zip(
-                run.rows, run.truth, run.predicted, run.probability.round(4), strict=True
-            )
+        whole, problem = self._all, self.problem
+        order = np.argsort(whole.rows, kind="stable")
+        folds = np.repeat(np.arange(len(self.runs)) + 1, [len(run.rows) for run in self.runs])
+        cells = (
+            pick(problem.documents.ids, whole.rows[order]),
+            *(
+                label_cells(self.classes, each[order], problem.classes.separator)
+                for each in (whole.members, whole.guesses)
+            ),
+            whole.probability[order].round(4).tolist(),
+            folds[order].tolist(),
         )
-        ids = self.problem.documents.ids
-        rows = (
-            [ids[row], names[truth], names[guess], *rest] for row, truth, guess, *rest in outcomes
-        )
-        return Sheet(["id", "label", "predicted", "probability", "fold"], rows)
+        sheet = Sheet(["id", "label", "predicted", "probability", "fold"], zip(*cells, strict=True))
+        return after_own_columns(problem.corpus, whole.rows[order], sheet)
 
     def arrays(self) -> dict[str, Any]:
-        fields = ("rows", "truth", "predicted", "probability")
+        whole = self._all
+        truth, predicted = (
+            (whole.members, whole.guesses)
+            if self.problem.is_multi
+            else (whole.truth, whole.predicted)
+        )
         return {
             "accuracy": self.accuracy,
             "macro_f1": self.macro_f1,
             "classes": pack_json(self.classes),
             "confusion": self.confusion,
             "accuracies": [run.accuracy for run in self.runs],
-            **{name: np.concatenate([getattr(run, name) for run in self.runs]) for name in fields},
+            "rows": whole.rows,
+            "truth": truth,
+            "predicted": predicted,
+            "probability": whole.probability,
         }
 
     @cached_property
-    def _outcomes(self) -> np.ndarray:
-        counts = np.zeros((len(self.classes), len(self.classes) + 1), np.int64)
-        for run in self.runs:
-            np.add.at(counts, (run.truth, run.predicted), 1)  # NO_CLASS lands in the last column.
-        return counts
-
-    @property
     def confusion(self) -> np.ndarray:
-        """(true class, predicted class), summed over the runs."""
-        return self._outcomes[:, :-1]
+        """(true class, predicted class), summed over the runs.
 
-    @property
+        With several labels, a missed one is confused with each that was wrongly given.
+        """
+        members, guesses = self._all.members, self._all.guesses
+        missed = Sparse(Rows.of_dense((members & ~guesses).T))
+        mistakes = missed @ (guesses & ~members)
+        return mistakes.astype(np.int64) + np.diag(self._hits)
+
+    @cached_property
+    def _hits(self) -> np.ndarray:
+        return (self._all.members & self._all.guesses).sum(axis=0)
+
+    @cached_property
     def support(self) -> np.ndarray:
-        return self._outcomes.sum(axis=1)
+        return self._all.members.sum(axis=0)
+
+    @cached_property
+    def _mentions(self) -> np.ndarray:
+        return self.support + self._all.guesses.sum(axis=0)
 
     @property
     def accuracy(self) -> float:
-        return float(self.confusion.trace() / self.support.sum())
+        return self._all.accuracy if self.runs else np.nan
 
     @property
     def spread(self) -> float | None:
@@ -135,24 +192,24 @@ class Evaluation(Tabular):
 
     @property
     def precision(self) -> np.ndarray:
-        return self.confusion.diagonal() / np.maximum(self.confusion.sum(axis=0), 1)
+        return self._hits / np.maximum(self._mentions - self.support, 1)
 
     @property
     def recall(self) -> np.ndarray:
-        return self.confusion.diagonal() / np.maximum(self.support, 1)
+        return self._hits / np.maximum(self.support, 1)
 
     @property
     def f1(self) -> np.ndarray:
-        return 2 * self.confusion.diagonal() / np.maximum(self._mentions, 1)
+        return 2 * self._hits / np.maximum(self._mentions, 1)
 
     @property
     def macro_f1(self) -> float:
         """Over the classes that were tested or predicted."""
-        return float(self.f1[self._mentions > 0].mean())
+        return float(self.f1[self._mentions > 0].mean()) if self.runs else np.nan
 
     @property
-    def _mentions(self) -> np.ndarray:
-        return self.support + self.confusion.sum(axis=0)
+    def micro_f1(self) -> float:
+        return float(2 * self._hits.sum() / self._mentions.sum()) if self.runs else np.nan
 
 
 class LearningCurve(Tabular, list[Evaluation]):
@@ -183,12 +240,6 @@ def _note_left_out(problem: Problem) -> None:
         note(f"{unplaced:,} unplaced, with no known word, count as mistakes.")
 
 
-def _run(problem: Problem, training: np.ndarray, tested: np.ndarray) -> Run:
-    classifier = problem.train(training)
-    chosen = problem.inputs[classifier.used[0]].name if problem.choose else None
-    return Run.of(problem, tested, classifier.probabilities(problem.views, tested), chosen)
-
-
 def rare_classes(problem: Problem, least: int) -> str:
     """The classes with fewer than `least` members, for a message; empty if there is none."""
     classes = problem.classes
@@ -202,26 +253,47 @@ def rare_classes(problem: Problem, least: int) -> str:
 def cross_validate(problem: Problem, folds: int | None = None) -> Evaluation:
     """Stratified folds of the labelled rows. Each fold learns from its training rows alone.
 
-    Every class must reach into all of the `folds` asked for. By default there are ten, and a rare
-    class is tested in as many as it can be, provided that most classes are not rare.
+    Every class must reach into all of the `folds` asked for. By default there are up to ten, and a
+    rare class is tested in as many as it can be.
     """
     classes = problem.classes
-    rows, sizes = classes.labelled, classes.sizes(classes.labelled)
-    count = folds or USUAL_FOLDS
-    if (sizes.min() if folds else np.median(sizes)) < count:
+    rows = classes.labelled
+    sizes = classes.sizes(rows)
+    families = problem.families[rows]
+    count = folds or min(USUAL_FOLDS, max(int(np.sort(sizes)[-2]), 2), len(np.unique(families)))
+    if np.sort(sizes)[0 if folds and not problem.is_multi else -2] < count:
         remedy = f"Use `--folds {sizes.min()}`, or label" if sizes.min() > 1 else "Label"
         raise CcgError(
             f"{problem.name} has classes with fewer members than the {count} folds: "
             f"{rare_classes(problem, count)}. {remedy} more documents."
         )
-    fold_of, runs = deal(classes.codes[rows], count, problem.random(0)), []
-    for fold in range(count):
-        runs.append(_run(problem, rows[fold_of != fold], rows[fold_of == fold]))
-        progress((fold + 1) / count)
+    fold_of = deal(classes.codes[rows], families, count, problem.random(0))
+    if fold_of.max() + 1 < max(count, 2):
+        raise CcgError(
+            f"{problem.name} has only {fold_of.max() + 1} different labelled documents for "
+            f"{count} folds: the rest are their copies or passages. Label more documents."
+        )
+    problem.prepare()
+    chosen: dict[int, str] = {}
+
+    def scores(training: np.ndarray, tested: np.ndarray) -> np.ndarray:
+        trained = problem.train(training)
+        chosen[tested[0]] = _chosen(problem, trained)
+        return problem.scores(trained, tested)
+
+    held_out = problem.held_out(rows, scores, [fold_of == fold for fold in range(count)])
     _note_left_out(problem)
     if rare := rare_classes(problem, count):
         note(f"Some classes have fewer members than there are folds: {rare}.")
-    return Evaluation(problem, runs)
+    if repeats := len(rows) - len(np.unique(families)):
+        note(
+            f"{counted(repeats, 'row')} stay in the fold of an earlier copy, or passage, of theirs."
+        )
+    return Evaluation.of(problem, held_out, chosen)
+
+
+def _chosen(problem: Problem, trained: Trained) -> str:
+    return problem.inputs[trained.used[0]].name if problem.choose else ""
 
 
 @public(split=lambda cells: cells)
@@ -244,7 +316,14 @@ def evaluate_split(problem: Problem, split: str | Sequence[str]) -> Evaluation:
         )
     _note_left_out(problem)
     note(f"Tested on the {counted(len(tested), 'row')} marked test.")
-    return Evaluation(problem, [_run(problem, training, tested)])
+    if crossing := int(np.isin(problem.families[tested], problem.families[training]).sum()):
+        note(
+            f"{counted(crossing, 'test row')} have a copy, or another passage of theirs, marked "
+            "train. That flatters the result."
+        )
+    trained, held_out = problem.validated(training)
+    found = problem.calibration(held_out).probabilities(problem.scores(trained, tested))
+    return Evaluation(problem, [Run.of(problem, tested, found, _chosen(problem, trained))])
 
 
 @public()
@@ -255,21 +334,39 @@ def learning_curve(
     classes = problem.classes
     per_class = sorted(set(checked("per_class", per_class)))
     most = max(per_class, default=0)
-    if rare := rare_classes(problem, most + 1):
+    if not problem.is_multi and (rare := rare_classes(problem, most + 1)):
         raise CcgError(
             f"{problem.name} has classes too small to give {most} labels and keep one to test: "
             f"{rare}. Lower `--per-class`, or leave them out with `ccg vectorize --where`."
         )
-    rows = problem.learnable(classes.labelled)
+    rows = classes.labelled[problem.placed[classes.labelled]]
+    problem.prepare()
+    _ = problem.collection
+
+    def draw(count: int, repeat: int) -> Run:
+        families = problem.families
+        drawn = rows[
+            places_in_class(classes.codes[rows], families[rows], problem.random(3, repeat)) < count
+        ]
+        tested = classes.labelled[~np.isin(families[classes.labelled], families[drawn])]
+        if not len(tested):
+            raise CcgError(
+                f"{problem.name} has only copies of the drawn documents to test on. "
+                "Lower `--per-class`."
+            )
+        # Each family gives one label.
+        drawn = np.sort(drawn[np.unique(families[drawn], return_index=True)[1]])
+        found = problem.completed(drawn)[tested]
+        if problem.is_multi:
+            found = problem.calibration(problem.held_out_of_completion(drawn)).probabilities(found)
+        return replace(Run.of(problem, tested, found), probability=np.full(len(tested), np.nan))
+
     curve = LearningCurve()
     for index, count in enumerate(per_class):
         runs = []
-        for repeat in range(repeats):
-            drawn = rows[places_in_class(classes.codes[rows], problem.random(3, repeat)) < count]
-            tested = np.setdiff1d(classes.labelled, drawn)
-            run = Run.of(problem, tested, problem.complete(drawn, calibrated=False)[tested])
-            runs.append(replace(run, probability=np.full(len(tested), np.nan)))
-            progress((index + (repeat + 1) / repeats) / len(per_class))
+        for run in in_stream(partial(draw, count), range(repeats)):
+            runs.append(run)
+            progress((index + len(runs) / repeats) / len(per_class))
         curve.append(Evaluation(problem, runs, count))
     _note_left_out(problem)
     return curve

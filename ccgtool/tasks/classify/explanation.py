@@ -73,14 +73,12 @@ class Explainer(Tabular):
 
     @classmethod
     def of(
-        cls, problem: Problem, model: ModelLike | None = None, codes: np.ndarray | None = None
+        cls, problem: Problem, model: ModelLike | None = None, members: np.ndarray | None = None
     ) -> Explainer:
-        """From the labels, or else `codes`. Words take a corpus or a model; regions, a model."""
+        """From the labels, or else `members`. Words take a corpus or a model; regions, a model."""
         inputs = [*problem.inputs, problem.own_rows]
         model = None if model is None else model_of(model)
-        codes = problem.classes.codes if codes is None else codes
-        n_classes = len(problem.classes)
-        members = (codes[:, None] == np.arange(n_classes)).astype(np.float32)
+        members = (problem.classes.members if members is None else members).astype(np.float32)
         regions = region_use = embedding = None
         if model is not None:
             if (embedding := _embedding_on(model.identity, inputs)) is None:

@@ -1,118 +1,187 @@
-"""What a classifier sees of each input file: a few hundred numbers a document, or its words."""
+"""What a classifier sees of its inputs: terms, a few hundred numbers of a grid, and meaning.
+
+A view holds features that depend on each document alone. Its `learnt` adds what comes from the
+training rows, without their labels, and `block` applies that to any rows.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from ccgtool.data.classifier import KnownTerms
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.embedding import Embedding
 from ccgtool.data.gram import Gram, mean_diagonal
 from ccgtool.data.matching import Comparable, match_documents
-from ccgtool.data.rows import Rows
+from ccgtool.data.rows import Rows, in_range
+from ccgtool.data.vectors import Vectors
 from ccgtool.errors import CcgError
 from ccgtool.machine import in_parallel, require_memory
 from ccgtool.similarity.algebra import main_directions
 from ccgtool.similarity.features import (
-    Matrix,
     Measure,
     Space,
     blocks,
     comparable,
     half_window,
     raw_features,
-    unit_rows,
+    squared_lengths,
 )
+from ccgtool.tasks.classify.linear import Block
+from ccgtool.tasks.classify.terms import Counted
 
-RANK = (
-    384  # Directions kept of a grid's features; half as many beside words, which have the detail.
-)
+RANK = 384  # Directions kept of a grid's features,
+RANK_BESIDE_WORDS = 128  # or beside words, which have the detail.
 _SAMPLE = 4000  # Documents that those directions are found from.
 
 
 @dataclass(frozen=True, eq=False)
-class View:
-    """One input's features, each row of which depends on its document alone."""
+class TermView:
+    counted: Counted
 
-    source: Comparable
-    raw: Matrix
-    measure: Measure = field(default_factory=Measure)
+    def learnt(self, rows: np.ndarray, n_classes: int) -> KnownTerms:
+        return self.counted.known_terms(rows, n_classes)
 
-    @classmethod
-    def of(cls, source: Comparable, measure: Measure) -> View:
-        if isinstance(source, Corpus):
-            return cls(source, raw_features(source, measure), measure)
-        if isinstance(source, Embedding):
-            return cls(source, _grid_features(source, measure), measure)
-        matrix = source.matrix
-        # A kernel cut to its top values is no longer a valid one, but its rows are good features.
-        return cls(source, unit_rows(matrix.csr()) if isinstance(matrix, Rows) else matrix, measure)
-
-    @property
-    def is_kernel(self) -> bool:
-        return isinstance(self.source, Gram) and isinstance(self.raw, np.ndarray)
-
-    def encoder(self, rows: np.ndarray, rank: int, random: np.random.Generator) -> Encoder:
-        """Learn from these rows alone, and without their labels, how to scale and shorten."""
-        if self.is_kernel:
-            scale = 1 / mean_diagonal(self.raw.diagonal()[rows])
-            return Encoder(Space(self.measure, scale=scale), columns=rows)
-        if isinstance(self.source, Gram):
-            return Encoder(Space(self.measure))
-        if isinstance(self.source, Corpus):
-            return Encoder(Space.of(self.raw[rows], self.measure))
-        sample = self.raw[np.sort(random.permutation(rows)[:_SAMPLE])]
-        intersects = self.measure.similarity == "intersection"  # Its features take dot products.
-        space = Space.of(sample, Measure("linear") if intersects else self.measure)
-        sample = space.finish(sample)
-        mean = sample.mean(axis=0)
-        is_long = min(sample.shape) > rank
-        return Encoder(
-            space, mean, main_directions(sample - mean, rank, random)[0] if is_long else None
-        )
+    def block(self, known_terms: KnownTerms, rows: np.ndarray) -> Block:
+        return self.counted.features(known_terms, rows)[0]
 
 
 @dataclass(frozen=True, eq=False)
-class Encoder:
-    """From a view's rows to the vectors a learner takes, or to a kernel with the training rows."""
+class PlainView:
+    """The paper's bag of raw counts, or the rows of a kernel that was cut to its top values."""
 
+    raw: Rows
+
+    def learnt(self, rows: np.ndarray, n_classes: int) -> float:
+        own = self.raw.take(rows)
+        return _typical_scale(own.sum_entries(own.data.astype(float) ** 2))
+
+    def block(self, scale: float, rows: np.ndarray) -> Block:
+        own = self.raw.take(rows)
+        return own.with_data(own.data * scale)
+
+
+@dataclass(frozen=True, eq=False)
+class MeaningView:
+    vectors: Vectors
+
+    def learnt(self, rows: np.ndarray, n_classes: int) -> np.ndarray:
+        return self.vectors.take(rows).centre
+
+    def block(self, centre: np.ndarray, rows: np.ndarray) -> Block:
+        return self.vectors.take(rows).around(centre)
+
+
+class _Shortening(NamedTuple):
     space: Space
-    mean: np.ndarray | None = None
-    basis: np.ndarray | None = None  # (features, rank)
-    columns: np.ndarray | None = None
+    mean: np.ndarray
+    basis: np.ndarray  # (features, rank), scaled so that a typical document has length 1
 
-    def __call__(self, view: View, rows: np.ndarray) -> Matrix:
-        if self.columns is not None:
-            return self.space.finish(view.raw[np.ix_(rows, self.columns)])
-        if self.mean is None:
-            return self.space.finish(view.raw[rows])
 
+@dataclass(frozen=True, eq=False)
+class GridView:
+    raw: np.ndarray
+    measure: Measure
+    rank: int
+
+    @classmethod
+    def of(cls, embedding: Embedding, measure: Measure, rank: int) -> GridView:
+        cells = _sampled_cells(embedding, measure)
+        intersects = measure.similarity == "intersection"
+        width = len(cells) * (2 if intersects else 1)
+        job = f"Classifying the {len(embedding):,} documents of {embedding.name}"
+        require_memory(len(embedding) * (4 * width + 20 * rank), job, "Learn from fewer of them.")
+        features = np.empty((len(embedding), width), np.float32)
+
+        def fill(rows: slice) -> None:
+            usage = raw_features(embedding, measure, rows, cells)
+            features[rows] = intersection_features(usage) if intersects else usage
+
+        in_parallel(fill, blocks(embedding))
+        # The features of an intersection take plain dot products.
+        return cls(features, Measure("linear") if intersects else measure, rank)
+
+    def learnt(self, rows: np.ndarray, n_classes: int) -> _Shortening:
+        random = np.random.default_rng(0)
+        sample = self.raw[np.sort(random.permutation(rows)[:_SAMPLE])]
+        space = Space.of(sample, self.measure)
+        sample = space.finish(sample)
+        mean = sample.mean(axis=0)
+        sample -= mean
+        basis = main_directions(sample, self.rank, random, passes=0)[0]
+        scale = _typical_scale(squared_lengths(sample @ basis))
+        return _Shortening(space, mean, basis * np.float32(scale))
+
+    def block(self, learnt: _Shortening, rows: np.ndarray) -> Block:
         def shortened(some: np.ndarray) -> np.ndarray:
-            centred = self.space.finish(view.raw[some]) - self.mean
-            return centred if self.basis is None else centred @ self.basis
+            return (learnt.space.finish(self.raw[some]) - learnt.mean) @ learnt.basis
 
         return np.vstack(in_parallel(shortened, np.array_split(rows, len(rows) // 1024 + 1)))
 
 
-def has_words(views: Sequence[View]) -> bool:
-    return any(isinstance(view.source, Corpus) for view in views)
+@dataclass(frozen=True, eq=False)
+class KernelView:
+    """Its block is the kernel with the training rows."""
+
+    matrix: np.ndarray
+
+    def learnt(self, rows: np.ndarray, n_classes: int) -> tuple[np.ndarray, float]:
+        return rows, 1 / mean_diagonal(self.matrix.diagonal()[rows])
+
+    def block(self, learnt: tuple[np.ndarray, float], rows: np.ndarray) -> Block:
+        columns, scale = learnt
+        return self.matrix[np.ix_(rows, columns)] * np.float32(scale)
 
 
-def encoders_of(
-    views: Sequence[View], rows: np.ndarray, random: np.random.Generator
-) -> list[Encoder]:
-    rank = RANK // 2 if has_words(views) else RANK
-    return [view.encoder(rows, rank, random) for view in views]
+View = Any  # One of the above.
 
 
-def encoded(encoders: Sequence[Encoder], views: Sequence[View], rows: np.ndarray) -> list[Matrix]:
-    return [encode(view, rows) for encode, view in zip(encoders, views, strict=True)]
+def _typical_scale(squares: np.ndarray) -> float:
+    """A mean would not do for typical: in raw counts, one huge document can outweigh the rest."""
+    return float(np.median(squares[squares > 0]) ** -0.5) if squares.any() else 1.0
+
+
+def views_of(
+    sources: Sequence[Comparable], like: Sequence[Comparable], measure: Measure
+) -> list[View]:
+    """The views of some inputs, which are read as the training inputs `like` them are."""
+    has_words = any(isinstance(each, Corpus) and each.counts.width for each in like)
+    views: list[View] = []
+    origins = set()
+    for source, trained in zip(sources, like, strict=True):
+        if isinstance(source, Gram):
+            matrix = source.matrix
+            views.append(PlainView(matrix) if isinstance(matrix, Rows) else KernelView(matrix))
+            continue
+        assert not isinstance(trained, Gram)
+        if isinstance(source, Embedding):
+            views.append(GridView.of(source, measure, RANK_BESIDE_WORDS if has_words else RANK))
+        elif measure.weighting == "raw":
+            views.append(PlainView(in_range(source.counts)))
+        elif source.counts.width:
+            views.append(TermView(Counted.of(source, reads_texts(trained))))
+        # A corpus and its embedding hold the same vectors.
+        if trained.vectors and (key := trained.vectors.values[:8].tobytes()) not in origins:
+            origins.add(key)
+            trained.vectors.origin.require(
+                source.vectors.origin if source.vectors else None, source.name, trained.name
+            )
+            views.append(MeaningView(source.vectors))  # type: ignore[arg-type]
+    return views
+
+
+def reads_texts(source: Comparable) -> bool:
+    return isinstance(source, Corpus) and bool(source.text_columns)
 
 
 def in_columns_of(new: Comparable, source: Comparable) -> Comparable:
     """New documents in the terms of a training input, or a refusal."""
+    if reads_texts(source) and isinstance(new, Corpus) and not new.text_columns:
+        raise CcgError(f"{source.name} holds texts, and {new.name} only counts. Give its texts.")
     if not isinstance(source, Gram) and not isinstance(new, Gram):
         return comparable(new, source)
     if not (
@@ -136,31 +205,12 @@ def in_columns_of(new: Comparable, source: Comparable) -> Comparable:
     return replace(new, matrix=ordered, against=source.documents)
 
 
-def placed_in_any(sources: Sequence[Comparable]) -> np.ndarray:
-    return np.logical_or.reduce([source.placed for source in sources])
-
-
-def sampled_cells(embedding: Embedding, measure: Measure) -> np.ndarray:
+def _sampled_cells(embedding: Embedding, measure: Measure) -> np.ndarray:
     """The columns of Λ worth keeping: it is so smooth that two a window, each way, say it all."""
     columns = np.arange(embedding.theta.width).reshape(-1, *embedding.torus.grid)
     if measure.of == "windows":
         return columns.ravel()
     return columns[:, *(slice(None, None, step) for step in half_window(embedding))].ravel()
-
-
-def _grid_features(embedding: Embedding, measure: Measure) -> np.ndarray:
-    cells, intersects = sampled_cells(embedding, measure), measure.similarity == "intersection"
-    width = len(cells) * (2 if intersects else 1)
-    job = f"Classifying the {len(embedding):,} documents of {embedding.name}"
-    require_memory(len(embedding) * (4 * width + 40 * RANK), job, "Learn from fewer of them.")
-    features = np.empty((len(embedding), width), np.float32)
-
-    def fill(rows: slice) -> None:
-        usage = raw_features(embedding, measure, rows, cells)
-        features[rows] = intersection_features(usage) if intersects else usage
-
-    in_parallel(fill, blocks(embedding))
-    return features
 
 
 def intersection_features(usage: np.ndarray) -> np.ndarray:

@@ -6,15 +6,24 @@ from typing import Any
 
 import numpy as np
 
+from ccgtool.cli.comparison import show_comparison
 from ccgtool.cli.destinations import save_result
 from ccgtool.cli.output import at_terminal, deliver, print_json, show
 from ccgtool.data.sheets import Sheet
+from ccgtool.reporting import note
+from ccgtool.tasks.classify.answers import Batches, Predictions
+from ccgtool.tasks.classify.auditing import Suspects
 from ccgtool.tasks.classify.evaluation import ClassScore, Evaluation, LearningCurve
 from ccgtool.tasks.classify.explanation import Explainer
 from ccgtool.tasks.classify.suggestion import Suggestions
+from ccgtool.tasks.classify.totals import Share
 
-_SHARES = dict.fromkeys(["accuracy", "spread", "macro_f1", "precision", "recall", "f1"], ".1%")
+_SHARES = dict.fromkeys(
+    ["accuracy", "spread", "macro_f1", "micro_f1", "precision", "recall", "f1"], ".1%"
+)
 _PROBABILITIES = {"probability": ".0%", "runner_up_probability": ".0%"}
+_VAGUE = 0.5  # An interval that is wider says nothing.
+_MOST_NOTED = 8
 _MOST_CONFUSED = 12  # Classes whose confusion matrix fits a terminal.
 
 
@@ -22,18 +31,68 @@ def report(result: Any, as_json: bool, output: str | None) -> None:
     if isinstance(result, Evaluation | LearningCurve):
         save_result(result, output)
         return _report_curve(result if isinstance(result, list) else [result], as_json)
-    key = {Explainer: "classes", Suggestions: "suggestions"}.get(type(result), "predictions")
-    explainer = getattr(result, "explainer", None)
+    if isinstance(result, Predictions | Batches):
+        return _report_answers(result, as_json, output)
+    key = {Explainer: "classes", Suggestions: "suggestions", Suspects: "suspects"}[type(result)]
+    sheet = result.sheet() if output or key == "classes" else result.sheet(own_columns=False)
+    deliver(
+        sheet, output, (lambda rows: {key: rows.records()}) if as_json else None, **_PROBABILITIES
+    )
+
+
+def _report_answers(result: Predictions | Batches, as_json: bool, output: str | None) -> None:
+    comparison = result.comparison if isinstance(result, Predictions) and result.question else None
+    explainer = result.explainer
 
     def document(sheet: Sheet) -> dict[str, Any]:
-        return {key: sheet.records()} | (
-            {"classes": explainer.sheet().records()} if explainer else {}
-        )
+        found = {"predictions": sheet.records(), "shares": result.shares}
+        found |= {"classes": explainer.sheet().records()} if explainer else {}
+        if comparison:
+            pairs = zip(comparison.items.names, comparison.of_items(), strict=True)
+            found |= {
+                "labels": [{"label": name, **more} for name, more in pairs],
+                **comparison.json(),
+            }
+        return found
 
-    sheet = result.sheet() if output or key == "classes" else result.sheet(own_columns=False)
-    deliver(sheet, output, document if as_json else None, **_PROBABILITIES)
-    if explainer and at_terminal() and not (as_json or output):
+    sheet = result.sheet(own_columns=bool(output))
+    if comparison and output:
+        save_result(result, output)
+    if as_json or not (comparison and output):
+        deliver(
+            sheet, None if comparison else output, document if as_json else None, **_PROBABILITIES
+        )
+    if as_json:
+        return
+    if explainer and at_terminal() and not output:
         show(explainer.sheet(), "Typical of each class")
+    _show_shares(result.shares)
+    if comparison:
+        show_comparison(comparison)
+
+
+def _show_shares(shares: dict[str, Share]) -> None:
+    """A table at a terminal. In a pipe, the largest join the summary."""
+    rows = [
+        [
+            name,
+            f"{estimate:.1%}",
+            f"{low:.1%} to {high:.1%}" if high - low < _VAGUE else "too few labels to say",
+        ]
+        for name, (estimate, low, high) in sorted(
+            shares.items(), key=lambda pair: -pair[1].estimate
+        )
+    ]
+    if at_terminal():
+        return show(
+            Sheet(["label", "share", "90% interval"], rows),
+            "Estimated shares, allowing for mistakes",
+        )
+    listed = "; ".join(
+        f"{name} {share} ({interval})" for name, share, interval in rows[:_MOST_NOTED]
+    )
+    more = " `--json` has them all." * (len(rows) > _MOST_NOTED)
+    note(f"Estimated shares: {listed.replace('`', chr(39))}.{more}")
 
 
 def _report_curve(curve: Sequence[Evaluation], as_json: bool) -> None:
