@@ -28,6 +28,14 @@ DRAG = """async () => {
     return 120_000 / (end - start);
 }"""
 
+# From the click until the frame after the one that shows it.
+FILTER = """async () => {
+    const start = performance.now();
+    document.querySelector("#groups button").click();
+    for (const _ of "ab") await new Promise(requestAnimationFrame);
+    return performance.now() - start;
+}"""
+
 
 def measure(page, path, word):
     page.goto(path.resolve().as_uri())
@@ -38,6 +46,12 @@ def measure(page, path, word):
     yield "map drawn, s", drawn / 1000
     yield "documents loaded, s", loaded / 1000
     yield "panning, frames a second", page.evaluate(DRAG)
+
+    if page.locator("#color option").count() > 1:
+        page.select_option("#color", index=1)
+        page.wait_for_timeout(500)
+        yield "filter, ms", page.evaluate(FILTER)
+        yield "filter off, ms", page.evaluate(FILTER)
 
     page.fill("#query", word)
     start = time.perf_counter()

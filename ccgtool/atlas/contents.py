@@ -1,5 +1,6 @@
 """Everything that goes into the page, and so everything that its readers can see."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -7,15 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from ccgtool.atlas.layout import cell_density, group_densities, name_places, windows_of
-from ccgtool.atlas.palette import GREY, group_colours
-from ccgtool.atlas.privacy import impersonal_groups
+from ccgtool.atlas.columns import Column
+from ccgtool.atlas.layout import cell_density, group_densities, windows_of
+from ccgtool.atlas.palette import GREY
+from ccgtool.atlas.parts import parts_of
 from ccgtool.counting import patterns
 from ccgtool.counting.tokenizer import Tokenizer
 from ccgtool.counting.words import ACRONYMS, SAME_WORDS
+from ccgtool.data.archive import pack_json
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.files import Shards, as_shards
-from ccgtool.data.groups import Groups, group
 from ccgtool.data.model import Model
 from ccgtool.data.rows import Rows, offsets
 from ccgtool.data.svg import CATEGORIES
@@ -70,6 +72,7 @@ def contents_of(
     text: bool,
     count: int | None,
     names: Any,
+    multi: str | None,
 ) -> Contents:
     whole = _stacked(shards) if text else None
     parts = as_shards(whole) if whole is not None else shards
@@ -78,39 +81,46 @@ def contents_of(
     cells = {name: [cell for part in parts for cell in part.column(name)] for name in asked}
     if whole is not None and any(labels := whole.documents.labels):
         cells = {_source_column(whole, labels, "label"): labels} | cells
-    groups = {
-        name: group(values, name) if text else impersonal_groups(first, name, values)
-        for name, values in cells.items()
-    }
+    groups = {name: Column.of(first, name, values, multi, text) for name, values in cells.items()}
 
     topics = find_topics(model, parts, count, names=names)
     windows = windows_of(model, parts)
     density = cell_density(model.torus, theta_of(windows))
+    leaves, part_of_cell, part_of_document = parts_of(topics, density)
+    findings = [
+        each for name in dict.fromkeys(asked) for each in groups[name].findings(topics, multi)
+    ]
     levels, units = word_levels(model, slice(None))
     contents = Contents(
         len(topics.main),
         len(topics.regions),
-        _about(model, topics, density, groups)
-        | {"color": list(groups).index(asked[0]) if color else -1},
+        _about(model, topics, leaves, groups)
+        | {
+            "color": list(groups).index(asked[0]) if color else -1,
+            "findings": findings,
+            "separator": multi or ";",
+        },
         {
             **rows_as_blocks("pi", levels),
             "units": units,
             "idf": model.idf,
             "density": density.astype(np.float32),
             "centre": _centre(model, windows),
-            "topic-of-cell": topics.regions.of_cell.astype(np.int16),
+            "part-of-cell": part_of_cell,
             "spelling": spelling(model.vocabulary, whole.texts if whole is not None else None),
         },
     )
     if whole is None:
         theta = theta_of(windows)
         for index, column in enumerate(groups.values()):
-            contents.grid[f"shading-{index}"] = group_densities(theta, column, model).astype("f")
+            contents.grid[f"shading-{index}"] = group_densities(
+                theta, column.members, model
+            ).astype("f")
         note("The page holds no documents.")
     else:
-        _add_documents(contents, whole, topics, windows, cells)
+        _add_documents(contents, whole, part_of_document, windows, cells)
         for index, column in enumerate(groups.values()):
-            contents.documents[f"groups-{index}"] = column.of_document.astype(np.uint8)
+            contents.documents |= rows_as_blocks(f"groups-{index}", column.members)
         _add_texts(contents, whole.texts)
     return contents
 
@@ -148,13 +158,9 @@ def _source_column(corpus: Corpus, cells: list[str], otherwise: str) -> str:
 
 
 def _about(
-    model: Model, topics: Topics, density: np.ndarray, groups: dict[str, Groups]
+    model: Model, topics: Topics, leaves: list[dict[str, Any]], groups: dict[str, Column]
 ) -> dict[str, Any]:
-    regions = topics.regions
-    places, colours = name_places(regions, density)
-    described = zip(
-        regions.names, regions.words, regions.shares.tolist(), places.tolist(), colours, strict=True
-    )
+    outline = topics.regions.outline
     return {
         "grid": model.torus.grid,
         "window": model.torus.window,
@@ -164,32 +170,31 @@ def _about(
         "grey": GREY,
         "count": len(topics.main),
         "documents": None,
-        "topics": [
-            {"name": name, "words": words, "share": share, "y": y, "x": x, "colour": colour}
-            for name, words, share, (y, x), colour in described
-        ],
-        "columns": [
-            {
-                "name": name,
-                "kind": column.kind,
-                "groups": column.names,
-                "sizes": column.sizes.tolist(),
-                "colours": group_colours(column.kind, column.n_proper, len(column.names)),
-            }
-            for name, column in groups.items()
-        ],
+        "leaves": leaves,
+        "madeFor": outline.made_for,
+        "identity": _digest([outline.made_for, outline.leaves, outline.given_names]),
+        "columns": [column.described() for column in groups.values()],
     }
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(pack_json(value).tobytes()).hexdigest()[:16]
 
 
 def _add_documents(
-    contents: Contents, corpus: Corpus, topics: Topics, windows: Rows, cells: dict[str, list[str]]
+    contents: Contents,
+    corpus: Corpus,
+    parts: np.ndarray,
+    windows: Rows,
+    cells: dict[str, list[str]],
 ) -> None:
     contents.documents |= {
         "cells": [corpus.documents.ids, *cells.values()],
-        "topic-of-document": topics.main.astype(np.int16),
+        "part-of-document": parts,
         **rows_as_blocks("windows", windows),
         **rows_as_blocks("counts", corpus.counts),
     }
+    contents.about["identity"] += _digest([corpus.documents.ids, corpus.counts.lengths.tolist()])
     names = corpus.text_columns
     contents.about["documents"] = about = {
         "idName": _source_column(corpus, corpus.documents.ids, "id"),

@@ -21,6 +21,7 @@ from ccgtool.data.corpus import Corpus
 from ccgtool.data.destination import ending_of, writing
 from ccgtool.data.groups import Groups, group
 from ccgtool.data.model import Model
+from ccgtool.data.rows import Rows
 from ccgtool.data.snippets import fetch
 from ccgtool.data.streams import Source
 from ccgtool.data.torus import coordinates, squared_distances
@@ -111,11 +112,13 @@ def _shade_topics(drawing: Drawing, model: Model, topics: Topics, groups: Groups
     regions = topics.regions
     theta = theta_of(windows_of(model, topics.corpus))
     density = cell_density(model.torus, theta)
-    places, colours = name_places(regions, density)
+    places, colours = name_places(model.torus, regions.of_cell, len(regions), density)
     density = (density / np.quantile(density[density > 0], 0.95)).clip(0, 1)
     if groups:
         colours = group_colours(groups.kind, groups.n_proper, len(groups.names))
-        by_group = group_densities(theta, groups, model)
+        by_group = group_densities(
+            theta, Rows.one_each(groups.of_document, len(groups.names)), model
+        )
         # Between counts, which hide small groups, and rates, which let a tiny one take over.
         by_group *= (groups.sizes / np.sqrt(groups.sizes + groups.sizes.mean() / 2))[:, None]
         lead = by_group.max(axis=0) / np.maximum(by_group.sum(axis=0), 1e-30)

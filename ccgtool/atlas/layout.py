@@ -7,13 +7,11 @@ import numpy as np
 from ccgtool.atlas.palette import topic_colours
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.files import Shards
-from ccgtool.data.groups import Groups
 from ccgtool.data.model import Model
 from ccgtool.data.rows import Rows
 from ccgtool.data.torus import Torus
 from ccgtool.errors import CcgError
 from ccgtool.grid.placing import main_windows
-from ccgtool.tasks.topics.regions import Regions
 
 
 def require_flat(model: Model) -> None:
@@ -35,14 +33,16 @@ def rows_of_ids(corpus: Shards[Corpus], ids: Sequence[str]) -> list[int]:
     return [known.index(id) for id in ids]
 
 
-def name_places(regions: Regions, density: np.ndarray) -> tuple[np.ndarray, list[str]]:
+def name_places(
+    torus: Torus, of_cell: np.ndarray, count: int, density: np.ndarray
+) -> tuple[np.ndarray, list[str]]:
     """(topics, 2): where to write each name, as (row, column) deep in its region; and colours."""
-    grid = regions.torus.grid
+    grid = torus.grid
     blur = Torus(grid, tuple(min(extent, max(2, extent // 12)) for extent in grid))
     weights = np.sqrt(density) + 1e-9
     cells = []
-    for region in range(len(regions)):
-        inside = regions.of_cell == region
+    for region in range(count):
+        inside = of_cell == region
         depth = inside * weights
         for _ in range(2):
             depth = blur.spread(blur.window_means(depth))
@@ -57,10 +57,11 @@ def cell_density(torus: Torus, theta: Rows) -> np.ndarray:
     return usage / (usage.sum() or 1)
 
 
-def group_densities(theta: Rows, groups: Groups, model: Model) -> np.ndarray:
+def group_densities(theta: Rows, members: Rows, model: Model) -> np.ndarray:
     """(groups, cells): the mean cell usage Λ of each group's placed documents."""
-    size, n_groups = theta.width, len(groups.names)
-    bins = np.repeat(groups.of_document.astype(np.int64) * size, theta.lengths) + theta.indices
+    size, n_groups = theta.width, members.width
+    theta = theta.take(members.entry_rows())
+    bins = np.repeat(members.indices.astype(np.int64) * size, theta.lengths) + theta.indices
     sums = np.bincount(bins, theta.data, n_groups * size).reshape(n_groups, size)
     return model.torus.spread(sums / np.maximum(sums.sum(axis=1, keepdims=True), 1e-30))
 

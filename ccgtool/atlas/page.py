@@ -55,6 +55,7 @@ def make_map(
     *,
     color: str | None = None,
     columns: str | Sequence[str] = (),
+    multi: str | None = None,
     no_text: bool = False,
     count: int | None = None,
     names: Source | Mapping[Any, str] | None = None,
@@ -78,7 +79,7 @@ def make_map(
         find(model, shards, search)  # Refuse now what the page could not show.
     rows = rows_of_ids(shards, document)
     opening = {"query": search or "", "document": rows[0] if rows else -1}
-    contents = contents_of(model, shards, color, columns, not no_text, count, names)
+    contents = contents_of(model, shards, color, columns, not no_text, count, names, multi)
     title = title or f"Map of {contents.n_documents:,} documents"
     contents.about.update(title=title, opening=opening)
     parts = {

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 from awkward import COLUMN, NASTY, fit_sheet, has_formula, read_sheet
+from driving import downloaded, drag, settle
 from written import SPLIT_TEXTS, TEXT_PARTS
 
 import ccgtool
@@ -42,11 +43,6 @@ def recipe_map(recipes, tmp_path_factory):
     return path
 
 
-def settle(page):
-    """Wait for a move to be made and then drawn."""
-    page.evaluate("async () => { for (const _ of 'abc') await new Promise(requestAnimationFrame) }")
-
-
 def labels(page):
     settle(page)
     return page.evaluate(BOXES)
@@ -55,20 +51,7 @@ def labels(page):
 def type_query(page, query):
     page.fill("#query", query)
     page.press("#query", "Enter")
-    page.wait_for_selector(".island")
-
-
-def downloaded(page):
-    with page.expect_download() as download:
-        page.click("text=Download CSV")
-    return read_sheet(download.value.path())
-
-
-def drag(page, start, end):
-    page.mouse.move(*start)
-    page.mouse.down()
-    page.mouse.move(*end, steps=3)
-    page.mouse.up()
+    page.wait_for_selector("h2:has-text('lights')")
 
 
 def test_zooming_reveals_words_and_labels_never_overlap(visit, recipe_map):
@@ -142,6 +125,7 @@ def test_the_page_finds_the_islands_that_the_command_does(
         *(word for word in ("fry", "oil") if word in model.vocabulary),
         "the lime",
         "soy sauce",
+        '"soy sauce" -ginger',
         "wok stir-fry",
         "ginger oil",
         *model.vocabulary.words[::400],
@@ -169,7 +153,7 @@ def test_the_page_reads_any_script_as_the_tokenizer_does(ccg, visit, tmp_path):
     ccg("fit", paths[1], "--grid", "8x8", "--window", "2x2", "-o", paths[0])
     ccg("map", *paths, "-o", tmp_path / "map.html")
     page, model = visit(tmp_path / "map.html"), load(paths[0])
-    for query in [*lines, "英", "英语足", "STRASSE οδος cafe\u0301"]:
+    for query in [*lines, "英", "英语", "STRASSE οδος cafe\u0301"]:
         type_query(page, query)
         assert page.evaluate("ccg.currentSearch().keywords") == parse_query(model, query).columns
 
@@ -197,9 +181,9 @@ def test_the_search_box_completes_and_corrects(visit, recipe_map):
     assert page.inner_text("[role=option]") == "ginger"
     page.keyboard.press("Enter")
     page.click(".chip >> text=ginger")
-    assert "“ginger” lights" in page.inner_text("h2")
+    page.wait_for_selector("h2 >> text=“ginger” lights")
     page.go_back()
-    assert "not on the map" in page.inner_text("h2")
+    page.wait_for_selector("h2 >> text=No document matches")
 
 
 def test_a_topic_lists_and_exports_the_documents_that_the_command_gives_it(
@@ -207,8 +191,7 @@ def test_a_topic_lists_and_exports_the_documents_that_the_command_gives_it(
 ):
     ccg("topics", sample / "model.npz", sample / "corpus.npz", "-o", tmp_path / "sheet.csv")
     expected = [row for row in read_sheet(tmp_path / "sheet.csv") if row["topic"] == "1"]
-    page = visit(recipe_map)
-    page.click(".topic")
+    page = visit(recipe_map, "#select=topic:1")
     rows = {row["id"]: row for row in downloaded(page)}
     assert page.inner_text("h2") == expected[0]["topic_name"]
     assert rows == {row["id"]: {name: row[name] for name in rows[row["id"]]} for row in expected}
@@ -315,5 +298,5 @@ def test_counts_without_text_show_their_words(visit, recipes, tmp_path):
 
 
 def test_a_garbled_address_is_harmless(visit, recipe_map):
-    page = visit(recipe_map, "#view=a,1e999&select=box:1,2,-3&row=1e9&color=x&only0=99,z&theme=x")
+    page = visit(recipe_map, "#view=a,1e999&select=box:1,2,-3&id=x&color=x&only.y=z")
     assert page.locator(".topic").count() > 1

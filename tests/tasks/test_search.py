@@ -71,9 +71,14 @@ def test_each_sense_is_an_island_with_its_own_words_and_documents(kitchen):
     assert (set(deep.ids), stir.ids) == ({"fry deep batter", "stir deep fry"}, ["stir fry wok soy"])
 
 
-@pytest.mark.parametrize("query", ["fry wok", "stir fry"])
+@pytest.mark.parametrize("query", ["fry wok", '"stir fry"', "fry -deep", 'stir -"deep fry"'])
 def test_more_words_narrow_the_search_even_if_the_model_lacks_one(kitchen, query):
     assert [island.ids for island in search(*kitchen, query).islands] == [["stir fry wok soy"]]
+
+
+def test_no_island_is_listed_without_a_document(kitchen, tmp_path):
+    found = search(*kitchen, "fry cake")
+    assert (found.islands, list(found.sheet().rows), len(found.arrays()["rows"])) == ([], [], 0)
 
 
 def test_a_word_that_no_cell_emits_still_finds_its_documents(kitchen):

@@ -1,9 +1,12 @@
 // The model and its topics: all that the first picture needs. atlas/contents.py gathers them.
 import { readBlock, readRows } from "./blocks.js";
 
-/** @typedef {{name: string, words: string[], share: number, x: number, y: number, colour: string}} Topic */
+/** @typedef {{id: string, name: string, words: string[], x: number, y: number, colour: string}} Land */
+/** @typedef {Land & {index: number, size: number}} Part */
+/** A topic before any merging. `given` is its name in the --names sheet.
+ * @typedef {Land & {given: string?, parts: Part[]}} Leaf */
 /** @typedef {{name: string, kind: string, groups: string[], sizes: number[],
- *   colours: string[]}} Column */
+ *   colours: string[], timeline: number[]}} Column */
 /**
  * @typedef {object} About
  * @property {string} title
@@ -14,7 +17,11 @@ import { readBlock, readRows } from "./blocks.js";
  * @property {string[]} palette
  * @property {string} grey
  * @property {number} count Of documents.
- * @property {Topic[]} topics
+ * @property {Leaf[]} leaves
+ * @property {string} madeFor As in a --names sheet.
+ * @property {string} identity Tells this map's edits from those of others.
+ * @property {string} separator Between the labels of one document.
+ * @property {{topic: string, sentence: string}[]} findings
  * @property {Column[]} columns
  * @property {number} color The column to colour by at first, or -1.
  * @property {{query: string, document: number}} opening
@@ -34,7 +41,7 @@ export const [units, idf, density, centre] = await Promise.all(
   ["units", "idf", "density", "centre"].map(readBlock),
 );
 /** @type {Int16Array} */
-export const topicOfCell = await readBlock("topic-of-cell");
+export const partOfCell = await readBlock("part-of-cell");
 
 /** π by cell instead of by word. */
 export const byCell = (() => {
@@ -66,9 +73,4 @@ export function wordWeights(emphasis) {
     }
   }
   return weights.map((weight, word) => weight * idf[word]);
-}
-
-/** @param {number} topic */
-export function topicName(topic) {
-  return about.topics[topic].name;
 }

@@ -1,6 +1,7 @@
 // Between cells and pixels, and moving the view.
 import { argmax, clamp, largest, range } from "./arrays.js";
-import { view, writeFragment } from "./state.js";
+import { view } from "./state.js";
+import { keepAddress } from "./steps.js";
 import { gap, HEIGHT, WIDTH, wrap } from "./torus.js";
 
 const MOST_PIXELS_PER_CELL = 640;
@@ -64,7 +65,7 @@ export function jumpTo(x, y, zoom) {
   Object.assign(view, { x: wrap(x, WIDTH), y: wrap(y, HEIGHT), zoom: allowedZoom(zoom) });
   viewport.onMove();
   clearTimeout(settling);
-  settling = setTimeout(() => writeFragment(false), 150);
+  settling = setTimeout(keepAddress, 150);
 }
 
 /** @param {number} right @param {number} down In pixels. */

@@ -1,8 +1,10 @@
 // Downloads documents as a sheet. Text that would run as a formula is neutralised, as in
 // cli/output.py.
-import { about, topicName } from "./atlas.js";
+import { about } from "./atlas.js";
 import { loaded, textOf } from "./documents.js";
+import { filterNames } from "./filters.js";
 import { currentSearch } from "./focus.js";
+import { topicOf } from "./topics.js";
 
 const FORMULA = /^(?:[\t\r]|\s*[=+\-@＝＋－＠])/;
 const PLAIN_NUMBER = /^[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?%?$/;
@@ -21,7 +23,7 @@ function csvLine(cells) {
 export async function download(rows, name) {
   if (!about.documents) return;
   const { idName, textName, chunks } = about.documents;
-  const { ids, cells, topics } = loaded();
+  const { ids, cells } = loaded();
   const islands = currentSearch()?.islands;
   const islandOf = new Map(islands?.flatMap((it, i) => it.rows.map((row) => [row, i + 1])));
 
@@ -33,19 +35,28 @@ export async function download(rows, name) {
   const unused = (wanted) =>
     [...fields.keys()].some((it) => it.toLowerCase() === wanted) ? unused(`ccg_${wanted}`) : wanted;
   if (chunks.length) fields.set(textName === "text" ? unused("text") : textName, textOf);
-  fields.set(unused("topic"), (row) => topics[row] + 1 || "");
-  fields.set(unused("topic_name"), (row) => (topics[row] < 0 ? "" : topicName(topics[row])));
+  fields.set(unused("topic"), (row) => topicOf(row)?.id ?? "");
+  fields.set(unused("topic_name"), (row) => topicOf(row)?.name ?? "");
   if (islands) fields.set(unused("island"), (row) => islandOf.get(row) ?? "");
 
-  const lines = [csvLine([...fields.keys()])];
-  for (const row of rows) {
-    lines.push(csvLine(await Promise.all([...fields.values()].map((field) => field(row)))));
-  }
+  const table = [[...fields.keys()].map((key) => /** @type {string | number} */ (key))];
+  for (const row of rows) table.push(await Promise.all([...fields.values()].map((it) => it(row))));
+  saveSheet(table, [name, ...filterNames().filter(Boolean)].join(" "));
+}
+
+/** @param {(string | number)[][]} table @param {string} name */
+export function saveSheet(table, name) {
+  const lines = table.map(csvLine);
   // Without the mark, Excel reads anything beyond ASCII in a local code page.
   const mark = lines.some((line) => /\P{ASCII}/u.test(line)) ? "\ufeff" : "";
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([mark, ...lines], { type: "text/csv" }));
-  link.download = `${name.replace(/[^\p{L}\p{M}\p{N}]+/gu, "-").slice(0, 60)}.csv`;
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  saveFile(new Blob([mark, ...lines], { type: "text/csv" }), name, "csv");
+}
+
+/** @param {Blob} content @param {string} name @param {string} ending */
+export function saveFile(content, name, ending) {
+  const anchor = document.createElement("a");
+  anchor.href = URL.createObjectURL(content);
+  anchor.download = `${name.replace(/[^\p{L}\p{M}\p{N}]+/gu, "-").slice(0, 100)}.${ending}`;
+  anchor.click();
+  setTimeout(() => URL.revokeObjectURL(anchor.href), 60_000);
 }

@@ -8,8 +8,8 @@ import { SIZE, spread } from "./torus.js";
  * @typedef {object} Documents
  * @property {string[]} ids
  * @property {string[][]} cells For each of `about.columns`, as typed.
- * @property {Uint8Array[]} groups For each of `about.columns`.
- * @property {Int16Array} topics Each document's main topic, or -1 if it is unplaced.
+ * @property {import("./blocks.js").Rows[]} groups For each of `about.columns`.
+ * @property {Int16Array} parts Each document's part of its main topic, or -1 if it has none.
  * @property {import("./blocks.js").Rows} windows θ is in proportion to the values squared.
  * @property {import("./blocks.js").Rows} counts
  */
@@ -22,20 +22,27 @@ export async function loadDocuments() {
   if (document.readyState === "loading") {
     await new Promise((resolve) => document.addEventListener("DOMContentLoaded", resolve));
   }
-  const [[ids, ...cells], groups, topics, windows, counts] = await Promise.all([
+  const [[ids, ...cells], groups, parts, windows, counts] = await Promise.all([
     readBlock("cells"),
-    Promise.all(about.columns.map((_, index) => readBlock(`groups-${index}`))),
-    readBlock("topic-of-document"),
+    Promise.all(about.columns.map((_, index) => readRows(`groups-${index}`))),
+    readBlock("part-of-document"),
     readRows("windows"),
     readRows("counts"),
   ]);
-  documents = { ids, cells, groups, topics, windows, counts };
+  documents = { ids, cells, groups, parts, windows, counts };
 }
 
 /** The documents, for code that only runs once they are there. */
 export function loaded() {
   if (!documents) throw new Error("The documents have not loaded.");
   return documents;
+}
+
+/** A document is in several groups if its cell lists several.
+ * @param {number} column @param {number} row */
+export function groupsOf(column, row) {
+  const { starts, columns } = loaded().groups[column];
+  return columns.subarray(starts[row], starts[row + 1]);
 }
 
 /** @type {Map<number, Promise<string[]>>} */

@@ -28,6 +28,21 @@ export function button(classes, action, ...children) {
   return element;
 }
 
+/** A field that hands over its text on Enter. Esc puts it back as it was.
+ * @param {string} label @param {string} value @param {(text: string) => void} action */
+export function textField(label, value, action) {
+  const field = document.createElement("input");
+  Object.assign(field, { className: "field", value, placeholder: label, ariaLabel: label });
+  field.addEventListener("keydown", ({ key, isComposing }) => {
+    if (isComposing || !["Enter", "Escape"].includes(key)) return;
+    const text = field.value.trim();
+    field.value = value;
+    byId("panel").focus({ preventScroll: true });
+    if (key === "Enter" && text) action(text);
+  });
+  return field;
+}
+
 /** Sets the colour that the style sheet uses within an element.
  * @param {HTMLElement} element @param {string} colour */
 export function tinted(element, colour) {

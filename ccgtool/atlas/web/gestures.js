@@ -1,11 +1,14 @@
 // Mouse, touch, keyboard and the buttons on the map.
-import { flyHome, stepBack } from "./actions.js";
+import { flyToWhole } from "./actions.js";
+import { about } from "./atlas.js";
 import { animate, halt, panBy, placeAt, viewport, zoomAbout } from "./camera.js";
+import { saveFile } from "./csv.js";
 import { byId } from "./dom.js";
+import { undo } from "./edits.js";
+import { labelByKey } from "./labelling.js";
 import { chooseBox, choosePlace, hideTip, hover, targetAt } from "./pointing.js";
 import { canvas, redraw, scene } from "./scene.js";
-import { state, update } from "./state.js";
-import { theme } from "./theme.js";
+import { stepBack, steps } from "./steps.js";
 
 const SLACK = 5;
 const selectButton = byId("select");
@@ -14,8 +17,8 @@ const selectButton = byId("select");
 const pointers = new Map();
 const drag = { x: 0, y: 0, hasMoved: false, isSweep: false, speedX: 0, speedY: 0, time: 0 };
 
-/** A double click means only to zoom, so it undoes what its two clicks did. */
-let firstClick = { time: -Infinity, state };
+/** A double click means only to zoom, so it undoes what its first click did. */
+let firstClick = { time: -Infinity, depth: 0, x: 0, y: 0 };
 
 /** @param {boolean} isOn */
 function setSelecting(isOn) {
@@ -97,8 +100,10 @@ function release(event) {
     setSelecting(false);
     chooseBox(sweep);
   } else if (!drag.hasMoved) {
-    if (event.timeStamp - firstClick.time > 500)
-      firstClick = { time: event.timeStamp, state: { ...state } };
+    const { offsetX: x, offsetY: y, timeStamp: time } = event;
+    if (time - firstClick.time < 500 && Math.hypot(x - firstClick.x, y - firstClick.y) < SLACK)
+      return;
+    firstClick = { time, depth: steps.depth, x, y };
     targetAt(event.offsetX, event.offsetY).act();
   } else if (event.pointerType === "touch" && event.timeStamp - drag.time < 60) {
     glidePan(200 * drag.speedX, 200 * drag.speedY, 600);
@@ -125,10 +130,18 @@ const KEYS = {
   "+": () => glideZoom(1.6),
   "=": () => glideZoom(1.6),
   "-": () => glideZoom(1 / 1.6),
-  0: flyHome,
+  0: flyToWhole,
   "/": () => byId("query").focus(),
   Enter: () => choosePlace(viewport.width / 2, viewport.height / 2),
-  Escape: stepBack,
+  Escape: () => {
+    if (!scene.sweep && !canvas.matches(".selecting")) return stepBack();
+    setSelecting(false);
+    pointers.clear();
+    scene.sweep = null;
+    redraw();
+  },
+  l: () => document.getElementById("new-label")?.focus(),
+  u: undo,
 };
 
 /** @param {KeyboardEvent} event */
@@ -137,8 +150,9 @@ function key(event) {
   const isTyping =
     target.matches("input, select") || event.ctrlKey || event.metaKey || event.altKey;
   const isForPanel = event.key.startsWith("Arrow") && target.closest("aside");
-  const isForButton = event.key === "Enter" && target.closest("button, summary");
-  if (isTyping || isForPanel || isForButton || !Object.hasOwn(KEYS, event.key)) return;
+  const isForOther = event.key === "Enter" && target !== canvas;
+  if (!isTyping && /^[1-9]$/.test(event.key)) labelByKey(Number(event.key), target);
+  if (isTyping || isForPanel || isForOther || !Object.hasOwn(KEYS, event.key)) return;
   event.preventDefault();
   KEYS[event.key]();
 }
@@ -151,15 +165,24 @@ export function listenToGestures() {
   canvas.addEventListener("pointerleave", hideTip);
   canvas.addEventListener("wheel", wheel, { passive: false });
   canvas.addEventListener("dblclick", (event) => {
-    update(firstClick.state);
-    glideZoom(2, event.offsetX, event.offsetY);
+    const { offsetX: x, offsetY: y } = event;
+    const zoom = () => glideZoom(2, x, y);
+    if (steps.depth === firstClick.depth) return zoom();
+    stepBack();
+    // The browser goes back a moment later, and that would stop the zoom.
+    if (steps.depth === firstClick.depth) zoom();
+    else addEventListener("popstate", zoom, { once: true });
   });
   document.addEventListener("keydown", key);
   byId("zoom-in").addEventListener("click", KEYS["+"]);
   byId("zoom-out").addEventListener("click", KEYS["-"]);
   byId("whole").addEventListener("click", KEYS[0]);
   selectButton.addEventListener("click", () => setSelecting(!canvas.matches(".selecting")));
-  byId("theme").addEventListener("click", () =>
-    update({ theme: theme().name === "dark" ? "light" : "dark" }),
+  byId("picture").addEventListener("click", () =>
+    canvas.toBlob((picture) => picture && saveFile(picture, about.title, "png")),
+  );
+  byId("legend").addEventListener("toggle", () => redraw());
+  byId("grip").addEventListener("click", () =>
+    byId("grip").setAttribute("aria-expanded", String(document.body.classList.toggle("pulled"))),
   );
 }

@@ -1,6 +1,7 @@
 // Paints the terrain and the dots. That is slow, so moving the view only shifts the last painting.
 import { clamp, scatter } from "./arrays.js";
 import { eachCopy } from "./camera.js";
+import { colourColumn } from "./state.js";
 import { currentDots, currentTerrain } from "./terrain.js";
 import { blend, theme } from "./theme.js";
 import { gap, HEIGHT, SIZE, WIDTH } from "./torus.js";
@@ -52,7 +53,7 @@ function paintTerrain(pen, frame) {
   pen.fillRect(0, 0, frame.width, frame.height);
   eachTile(pen, frame, () => {
     areas.forEach((area, index) => {
-      pen.fillStyle = blend(paper, colours[index], tint);
+      pen.fillStyle = blend(paper, colours[index], colourColumn() < 0 ? tint : 0.7 * tint);
       pen.fill(area);
     });
     pen.fillStyle = paper;
@@ -77,7 +78,7 @@ function paintDots(pen, frame) {
     if (scatter(row, 2) > shown) continue;
     eachCopy(frame, dots.xs[row], dots.ys[row], 4, (x, y) => pixels[dots.colourOf[row]].push(x, y));
   }
-  pen.globalAlpha = radius < 2.5 ? 0.45 : 0.58;
+  pen.globalAlpha = colourColumn() >= 0 ? 0.85 : radius < 2.5 ? 0.45 : 0.58;
   pixels.forEach((coordinates, index) => {
     pen.fillStyle = blend(dots.colours[index], theme().ink, 0.12);
     for (let at = 0; at < coordinates.length; at += 2) {

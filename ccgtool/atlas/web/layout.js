@@ -3,8 +3,10 @@
 import { clamp, range, scatter } from "./arrays.js";
 import { about } from "./atlas.js";
 import { eachCopy, isZoomedOut } from "./camera.js";
+import { collide, framed, isWhole } from "./framing.js";
 import { view } from "./state.js";
 import { FONT } from "./theme.js";
+import { currentTopics } from "./topics.js";
 import { cellAt, cornerOf, gap, HEIGHT, SIZE, WIDTH, WINDOW_WIDTH, wrap } from "./torus.js";
 import { currentWording, weightiestIn } from "./wording.js";
 
@@ -114,7 +116,7 @@ class Layout {
 
   /** @param {import("./wording.js").Pin} pin */
   placePin(pin) {
-    const room = Math.sqrt(SIZE / about.topics.length) * this.scale;
+    const room = Math.sqrt(SIZE / currentTopics().list.length) * this.scale;
     const size = pin.badge ? 14 : Math.round(clamp(room / 8.5, 13, 24));
     const shown = room < 95 ? { ...pin, subtitle: "" } : pin;
     const title = measure(pin.title, size, 700);
@@ -123,7 +125,7 @@ class Layout {
       : Math.max(title, measure(shown.subtitle, Math.round(0.68 * size), 500)) + 12;
     const height = pin.badge ? 30 : size * (shown.subtitle ? 2.3 : 1.4);
     const spot = { x: pin.x, y: pin.y, width, height, size, pin: shown };
-    if (!this.claim(spot, (pin.badge ? 50 : room / 4) / this.scale, 14)) return;
+    if (!this.claim(spot, (pin.badge ? 50 : room) / this.scale, pin.badge ? 14 : 200)) return;
     this.pins.push(spot);
     // A topic's name stands for its words in that patch.
     for (const text of pin.badge ? [] : [pin.title, ...shown.subtitle.split(" · ")]) {
@@ -211,5 +213,10 @@ export function labelsIn(frame) {
     return seen;
   };
   const words = inView(layout.wordsAround(frame)).sort((a, b) => b.offer.rank - a.offer.rank);
-  return { pins: inView(layout.pins), words: words.slice(0, MOST_WORDS) };
+  if (!isWhole() || !layout.hasNames) {
+    return { pins: inView(layout.pins), words: words.slice(0, MOST_WORDS) };
+  }
+  const pins = framed(layout.pins, frame);
+  const clear = words.filter((word) => !pins.some((pin) => collide(word, pin)));
+  return { pins, words: clear.slice(0, MOST_WORDS) };
 }

@@ -1,20 +1,19 @@
 // The legend: which column gives the colours, and which of its groups are kept.
+import { keepOnly } from "./actions.js";
 import { about } from "./atlas.js";
-import { button, byId, figure, fill, make, tinted } from "./dom.js";
-import { currentSearch } from "./focus.js";
-import { state, update } from "./state.js";
+import { documents } from "./documents.js";
+import { button, byId, counted, figure, fill, make, tinted } from "./dom.js";
+import { allowedRows, filterNames, isFiltered, sizesOnOffer } from "./filters.js";
+import { currentMatches, currentSearch } from "./focus.js";
+import { colourColumn, link, state } from "./state.js";
+import { update } from "./steps.js";
 
 const chooser = /** @type {HTMLSelectElement} */ (byId("color"));
 const groupList = byId("groups");
 
-/** @param {number} column @param {number[]} groups */
-function keepOnly(column, groups) {
-  update({ only: state.only.with(column, groups) });
-}
-
-/** @param {number} group */
-function groupEntry(group) {
-  const { groups, sizes, colours } = about.columns[state.color];
+/** @param {number} group @param {number} size */
+function groupEntry(group, size) {
+  const { groups, colours } = about.columns[state.color];
   const kept = state.only[state.color];
   const isKept = kept.includes(group);
   const toggle = () => {
@@ -27,28 +26,34 @@ function groupEntry(group) {
     toggle,
     make("span.swatch"),
     name,
-    make("span.figure", figure(sizes[group])),
+    make("span.figure", figure(size)),
   );
   entry.title = groups[group];
   entry.setAttribute("aria-pressed", String(isKept));
   entry.classList.toggle("dropped", kept.length > 0 && !isKept);
-  return tinted(entry, colours[group]);
+  return tinted(entry, colourColumn() < 0 ? about.grey : colours[group]);
 }
 
 export function showLegend() {
   chooser.value = String(state.color);
   const column = about.columns[state.color];
-  fill(groupList, ...(column?.groups.map((_, group) => groupEntry(group)) ?? []));
+  const sizes = column ? sizesOnOffer(state.color, currentMatches()) : [];
+  fill(groupList, ...sizes.map((size, group) => groupEntry(group, size)));
+  byId("group-hint").textContent = `${counted(sizes.length, "group")}. Click to filter.`;
   byId("group-hint").hidden = !column;
   byId("ramp-caption").textContent = currentSearch() ? "Use of the word" : "Documents";
-  const filters = state.only.map((kept, index) => {
-    const { name, groups } = about.columns[index];
-    const label = `${name}: ${kept.map((group) => groups[group]).join(", ")}`;
-    return (
-      kept.length > 0 && button("chip.filter", () => keepOnly(index, []), make("span", label), "×")
-    );
-  });
+  const filters = filterNames().map(
+    (name, index) =>
+      name && button("chip.filter", () => keepOnly(index, []), make("span", name), "×"),
+  );
   fill(byId("filters"), ...filters);
+  const all = counted(about.count, "document");
+  const some = documents
+    ? `${figure(allowedRows().length)} of ${all}`
+    : `${all}; filters change only the shading`;
+  const missing =
+    link.missing.length > 0 && make("strong", ` This map lacks ${link.missing.join(" and ")}.`);
+  fill(byId("in-play"), isFiltered() ? some : all, missing);
 }
 
 export function setUpLegend() {

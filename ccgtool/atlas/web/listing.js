@@ -3,9 +3,13 @@ import { openDocument } from "./actions.js";
 import { about } from "./atlas.js";
 import { download } from "./csv.js";
 import { loaded, textOf } from "./documents.js";
-import { button, counted, make, tinted } from "./dom.js";
+import { button, counted, figure, make, tinted } from "./dom.js";
+import { currentQuery } from "./focus.js";
+import { labeller, labelsText } from "./labelling.js";
+import { patternOf } from "./query.js";
 import { redraw, scene } from "./scene.js";
-import { state } from "./state.js";
+import { colourColumn, state } from "./state.js";
+import { shownGroup } from "./terrain.js";
 import { wordsIn } from "./tokens.js";
 
 const SNIPPET_LENGTH = 170;
@@ -27,16 +31,20 @@ export function marked(text, wrapper) {
   return [...nodes, text.slice(done)];
 }
 
-/** A line of the text, from a little before its first keyword.
+/** A line of the text, from a little before the first thing searched for.
  * @param {string} text @param {number[]} keywords */
 export function snippet(text, keywords) {
-  let start = 0;
-  for (const found of keywords.length ? wordsIn(text) : []) {
+  const terms = state.document < 0 ? currentQuery().inTexts.filter((it) => !it.isUnwanted) : [];
+  const patterns = terms.map((term) => patternOf(term.text).source);
+  const literal = new RegExp(`(${patterns.join("|") || "(?!)"})`, "i");
+  let first = text.search(literal);
+  for (const found of keywords.length && first < 0 ? wordsIn(text) : []) {
     if (!keywords.includes(found.word)) continue;
-    start = Math.max(0, found.start - 50);
-    if (start) start += text.slice(start, found.start).search(/\s/) + 1;
+    first = found.start;
     break;
   }
+  let start = Math.max(0, first - 50);
+  if (start) start += text.slice(start, first).search(/\s/) + 1;
   const line = text
     .slice(start, start + 20 * SNIPPET_LENGTH)
     .replace(/\s+/g, " ")
@@ -45,24 +53,35 @@ export function snippet(text, keywords) {
     line.length > SNIPPET_LENGTH
       ? `${line.slice(0, SNIPPET_LENGTH).replace(/ \S{0,20}$/, "")}…`
       : line;
-  return marked(start ? `…${cut}` : cut, (word) =>
-    keywords.includes(word) ? make("mark") : undefined,
-  );
+  return (start ? `…${cut}` : cut)
+    .split(literal)
+    .flatMap((piece, index) =>
+      index % 2
+        ? make("mark", piece)
+        : marked(piece, (word) => (keywords.includes(word) ? make("mark") : undefined)),
+    );
 }
 
 /** @param {number} row @param {number[]} keywords */
 export function documentEntry(row, keywords) {
-  const { ids, cells, groups } = loaded();
+  const { ids, cells } = loaded();
   const column = Math.max(0, state.color);
   const value = cells[column]?.[row];
   const tag = value && make("span.tag", value);
-  if (tag && state.color >= 0) {
-    tinted(tag, about.columns[column].colours[groups[column][row]]).classList.add("coloured");
+  if (tag && colourColumn() >= 0) {
+    tinted(tag, about.columns[column].colours[shownGroup(row)]).classList.add("coloured");
   }
   const excerpt = make("span.snippet");
   textOf(row).then((text) => excerpt.append(...snippet(text, keywords)));
   const heading = make("span.heading", make("span.id", ids[row]), tag);
-  const entry = button("document", () => openDocument(row), heading, excerpt);
+  const entry = button(
+    "document",
+    () => openDocument(row),
+    heading,
+    excerpt,
+    make("span.labels", labelsText(row)),
+  );
+  entry.dataset.row = String(row);
   /** @param {number} pointed */
   const ring = (pointed) => () => {
     scene.pointedRow = pointed;
@@ -96,6 +115,8 @@ export function documentList(rows, name, keywords = []) {
   return make(
     "section",
     make("div.toolbar", make("h3", counted(rows.length, "document")), rows.length > 0 && save),
+    rows.length > 0 &&
+      labeller(rows, `Label ${rows.length > 1 ? `all ${figure(rows.length)}` : "it"}…`),
     Boolean(limit) && shortenedNote(),
     list,
   );

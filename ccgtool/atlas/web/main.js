@@ -5,30 +5,40 @@ import { about } from "./atlas.js";
 import { halt, jumpTo, viewport } from "./camera.js";
 import { loadDocuments, loaded } from "./documents.js";
 import { byId } from "./dom.js";
+import { showEdits } from "./editor.js";
+import { editing } from "./edits.js";
 import { currentSearch, finishSearch } from "./focus.js";
 import { listenToGestures } from "./gestures.js";
+import { showLabels } from "./labelling.js";
 import { setUpLegend, showLegend } from "./legend.js";
 import { showPanel } from "./panel.js";
 import { canvas, fitCanvas, redraw, scene } from "./scene.js";
 import { setUpSearchBox, showQuery } from "./searchbox.js";
-import { onChange, readFragment, state, view } from "./state.js";
+import { findAwaitedDocument, readFragment, state, view } from "./state.js";
+import { steps } from "./steps.js";
 import { currentDots } from "./terrain.js";
-import { prefersDark, theme } from "./theme.js";
+import { prefersDark, switchTheme, theme } from "./theme.js";
+import { setUpTimeline, showTimeline } from "./timeline.js";
 import { keysIn } from "./tokens.js";
+import { currentTopics } from "./topics.js";
 
 async function showAll() {
   document.documentElement.dataset.theme = theme().name;
   scene.pointedRow = -1;
   showQuery();
   showPanel();
+  showLabels();
+  showEdits();
   showLegend();
+  showTimeline();
   redraw();
   if (await finishSearch()) await showAll();
 }
 
-function followAddress() {
+/** @param {string} fragment */
+function followAddress(fragment) {
   halt();
-  const { x, y, zoom } = readFragment() ? view : homeView();
+  const { x, y, zoom } = readFragment(fragment) ? view : homeView();
   jumpTo(x, y, zoom);
   showAll();
 }
@@ -38,21 +48,29 @@ byId("title").textContent = about.title;
 viewport.onMove = () => redraw(true);
 setUpSearchBox();
 setUpLegend();
+setUpTimeline();
 listenToGestures();
-onChange(showAll);
+steps.onChange = editing.onChange = showAll;
+byId("theme").addEventListener("click", () => {
+  switchTheme();
+  showAll();
+});
 prefersDark.addEventListener("change", showAll);
-addEventListener("popstate", followAddress);
+steps.onReturn = followAddress;
 const hadView = location.hash.includes("view=");
-followAddress();
+followAddress(location.hash);
 fitCanvas();
 new ResizeObserver(fitCanvas).observe(canvas);
 performance.mark("map drawn");
 
 // What tests and the curious can read from the console.
-Object.assign(window, { ccg: { state, view, scene, currentSearch, currentDots, loaded, keysIn } });
+Object.assign(window, {
+  ccg: { state, view, scene, currentSearch, currentDots, currentTopics, loaded, keysIn },
+});
 
 try {
   if (about.documents) await loadDocuments();
+  findAwaitedDocument();
   byId("status").hidden = true;
   await showAll();
   // Which windows or islands there are to frame is only known now.

@@ -1,25 +1,31 @@
 // The side panel: the topics, a search's islands, a selection, or a document.
-import { choose, searchFor, stepBack, visit } from "./actions.js";
-import { largest, ranked } from "./arrays.js";
-import { about, density, topicName, wordWeights } from "./atlas.js";
-import { documents } from "./documents.js";
-import { bar, button, byId, counted, fill, make, percent, tinted } from "./dom.js";
+import { choose, searchFor, visit } from "./actions.js";
+import { ranked } from "./arrays.js";
+import { about, density, idf, wordWeights } from "./atlas.js";
+import { documents, wordsOf } from "./documents.js";
+import { button, byId, counted, fill, make, percent, tinted } from "./dom.js";
+import { topicEditor } from "./editor.js";
+import { allowedRows, groupSizes, isFiltered, topicFigures } from "./filters.js";
 import {
+  currentMatches,
   currentQuery,
   currentSearch,
   currentSelection,
-  isAllowed,
   isSearching,
   listedRows,
   searchKey,
 } from "./focus.js";
 import { documentList } from "./listing.js";
 import { tellingWords } from "./naming.js";
+import { overview } from "./overview.js";
 import { documentPanel } from "./reader.js";
-import { state } from "./state.js";
+import { ownColour, state } from "./state.js";
+import { stepBack, steps } from "./steps.js";
 import { nearestSpellings } from "./tokens.js";
+import { currentTopics, topicsKey } from "./topics.js";
 import { cornerOf } from "./torus.js";
 
+const ISLANDS_SHOWN = 5;
 const panel = byId("panel");
 
 /** @param {string[]} words @param {string} prefix What the search keeps, to narrow it. */
@@ -32,8 +38,8 @@ function breakdown() {
   const rows = listedRows();
   if (!documents || state.color < 0 || !rows.length) return null;
   const { groups, colours, kind } = about.columns[state.color];
-  const shares = groups.map(() => 0);
-  for (const row of rows) shares[documents.groups[state.color][row]] += 1 / rows.length;
+  const shares = groupSizes(state.color, rows).map((size) => size / rows.length);
+  const overall = groupSizes(state.color, allowedRows()).map((size) => size / allowedRows().length);
   const leading = ranked(shares);
   const slices = (kind === "categories" ? leading : leading.toSorted((a, b) => a - b)).map(
     (group) => {
@@ -45,7 +51,9 @@ function breakdown() {
   );
   const caption = leading
     .slice(0, 3)
-    .map((group) => `${groups[group]} (${percent(shares[group])})`);
+    .map(
+      (group) => `${groups[group]} ${percent(shares[group])} (${percent(overall[group])} overall)`,
+    );
   return make("div", make("div.stack", ...slices), make("p.note", caption.join(" · ")));
 }
 
@@ -56,40 +64,10 @@ function listed(name) {
   return [breakdown(), documentList(listedRows(), name, currentSearch()?.keywords)];
 }
 
-function overview() {
-  const most = largest(about.topics.map((topic) => topic.share));
-  const entries = about.topics.map((topic, index) => {
-    const [first, ...rest] = topic.words.slice(0, 4);
-    const entry = button(
-      "entry.topic",
-      () => visit(`topic:${index + 1}`, topic),
-      make("span.swatch"),
-      make("span.name", make("strong", first ?? topicName(index)), " ", rest.join(", ")),
-      bar(topic.share / most),
-      make("span.figure", percent(topic.share)),
-    );
-    return tinted(entry, state.color < 0 ? topic.colour : about.grey);
-  });
-  const all = about.documents && button("plain", () => choose("all"), "All documents");
-  const dots = about.documents ? ", and each dot is a document" : "";
-  return [
-    make(
-      "p.intro",
-      `Words that are used together lie close together${dots}. `,
-      make("strong", "Click a region"),
-      " to see what is in it, or ",
-      make("strong", "zoom in"),
-      " for more words.",
-    ),
-    make("div.toolbar", make("h3", counted(entries.length, "topic")), all),
-    ...entries,
-  ];
-}
-
 /** @param {import("./search.js").Search} found */
-function searchPanel({ islands }) {
+function searchPanel({ islands, elsewhere }) {
   const entries = islands.map(({ words, share, rows, colour, peak }, index) => {
-    const count = documents && ` · ${counted(rows.filter(isAllowed).length, "document")}`;
+    const count = documents && ` · ${counted(rows.length, "document")}`;
     const entry = button(
       "entry.island",
       () => visit(`island:${index + 1}`, cornerOf(peak)),
@@ -99,18 +77,30 @@ function searchPanel({ islands }) {
         make("strong", words.slice(0, 2).join(", ")),
         " ",
         words.slice(2, 7).join(", "),
-        make("small", `${percent(share)} of its use`, count),
+        make("small", `${percent(share)} of it`, count),
       ),
     );
-    return tinted(entry, colour);
+    return tinted(entry, ownColour(colour));
   });
   const { ignored } = currentQuery();
+  const strays = make(
+    "span.name",
+    `${counted(elsewhere.length, "document")} that no island explains`,
+  );
   return [
     make("p.kicker", "Search"),
     make("h2", `“${state.query}” lights ${counted(islands.length, "island")}`),
     make("p.note", "Each island is a different context in which it is used."),
-    ignored.length > 0 && make("p.note", `Ignored as too common or short: ${ignored.join(", ")}.`),
-    ...entries,
+    ignored.length > 0 &&
+      make("p.note", `This map has no texts, so it cannot check: ${ignored.join(", ")}.`),
+    ...entries.slice(0, ISLANDS_SHOWN),
+    entries.length > ISLANDS_SHOWN &&
+      make(
+        "details",
+        make("summary", `${entries.length - ISLANDS_SHOWN} more`),
+        ...entries.slice(ISLANDS_SHOWN),
+      ),
+    elsewhere.length > 0 && button("entry.elsewhere", () => choose("elsewhere"), strays),
     ...listed(state.query),
   ];
 }
@@ -130,20 +120,52 @@ function selectionPanel({ kind, index, inside }) {
     return described(kicker, island.words, `${state.query} island ${index + 1}`, `${state.query} `);
   }
   if (kind === "topic") {
-    const { words, share } = about.topics[index];
-    return described(`Topic ${index + 1} · ${percent(share)}`, words, `topic ${index + 1}`);
+    const [topic, { share }] = [currentTopics().list[index], topicFigures()[index]];
+    const whole = documents && isFiltered() && ` (${percent(topic.size / about.count)} of all)`;
+    return [
+      make("p.kicker", `Topic ${topic.id} · ${percent(share)} of the documents`, whole),
+      make("h2", topic.name),
+      chips(topic.words),
+      topicEditor(topic),
+      ...listed(`topic ${topic.id}`),
+    ];
+  }
+  if (kind === "elsewhere") {
+    return [
+      make("h2", `“${state.query}” away from its islands`),
+      ...listed(`${state.query} elsewhere`),
+    ];
   }
   if (kind === "all") return [make("h2", "All documents"), ...listed("documents")];
-  const weights = wordWeights((cell) => inside[cell] * (density[cell] + 1e-9));
-  return described("Selected area", tellingWords(weights, [], 20), "selection");
+  const weights = documents
+    ? sharedWords(listedRows())
+    : wordWeights((cell) => inside[cell] * (density[cell] + 1e-9));
+  const kicker = documents ? "Selected area: the documents whose dots are in it" : "Selected area";
+  return described(kicker, tellingWords(weights, [], 20), "selection");
 }
 
-/** @param {string} word */
-function unknownPanel(word) {
-  const nearest = nearestSpellings(word);
+/** How much each word sets some documents apart. @param {number[]} rows */
+function sharedWords(rows) {
+  const weights = new Float64Array(about.words.length);
+  for (const row of rows) for (const word of wordsOf(row)) weights[word] += idf[word] ** 2;
+  return weights;
+}
+
+function noMatchPanel() {
+  const [word] = currentQuery().unknown;
+  const hidden = currentMatches()?.length ?? 0;
+  const nearest =
+    word && !hidden ? nearestSpellings(word).map((it) => state.query.replace(word, () => it)) : [];
+  const hasTexts = about.documents?.chunks.length;
   return [
-    make("h2", `“${word}” is not on the map`),
-    make("p.note", "Very rare and very common words are left out.", nearest.length > 0 && " Try:"),
+    make(
+      "h2",
+      hasTexts || !word ? `No document matches “${state.query}”` : `“${word}” is not on the map`,
+    ),
+    hidden > 0 && make("p.note", `The filters hide ${counted(hidden, "document")}.`),
+    !hasTexts &&
+      make("p.note", "This map has no texts, and leaves out very rare and very common words."),
+    nearest.length > 0 && make("p.note", "Try:"),
     chips(nearest),
   ];
 }
@@ -151,32 +173,39 @@ function unknownPanel(word) {
 function currentPanel() {
   const [selection, found] = [currentSelection(), currentSearch()];
   if (documents && state.document >= 0) return documentPanel(state.document);
-  if (selection && (!found || selection.kind === "island")) return selectionPanel(selection);
+  if (selection && (!found || ["island", "elsewhere"].includes(selection.kind)))
+    return selectionPanel(selection);
   if (found) return searchPanel(found);
-  if (isSearching()) return [make("p.note", "Searching…")];
-  return state.query ? unknownPanel(currentQuery().unknown[0] ?? state.query) : null;
+  if (isSearching() || (state.query && about.documents && !documents))
+    return [make("p.note", "Searching…")];
+  return state.query ? noMatchPanel() : null;
 }
 
-/** The list that a document was opened from, so that going back finds it as it was left.
- * @type {{key: string, nodes: ChildNode[], scroll: number} | undefined} */
-let left;
-let shown = { key: "", document: -1 };
+/** The panel at each step, so that going back finds it as it was left.
+ * @type {{key: string, nodes: ChildNode[], scroll: number, focus: Element?}[]} */
+const leftPanels = [];
+let shown = { key: "", depth: 0 };
 
 export function showPanel() {
-  const key = JSON.stringify([searchKey(), state.select, state.color, state.only]);
-  if (key === shown.key && state.document === shown.document) return;
-  const hadFocus = panel.contains(document.activeElement);
-  if (shown.document < 0) {
-    left = { key: shown.key, nodes: [...panel.childNodes], scroll: panel.scrollTop };
-  }
-  shown = { key, document: state.document };
-  if (state.document < 0 && left?.key === key) {
-    fill(panel, ...left.nodes);
-    panel.scrollTop = left.scroll;
-  } else {
+  const key = JSON.stringify([state, searchKey(), topicsKey()]);
+  if (key === shown.key) return;
+  const focus = panel.contains(document.activeElement) ? document.activeElement : null;
+  const wasEditing = shown.depth === steps.depth && panel.querySelector(".editor[open]");
+  leftPanels[shown.depth] = {
+    key: shown.key,
+    nodes: [...panel.childNodes],
+    scroll: panel.scrollTop,
+    focus,
+  };
+  const left = steps.isReturn && shown.depth !== steps.depth ? leftPanels[steps.depth] : undefined;
+  shown = { key, depth: steps.depth };
+  if (left?.key === key) fill(panel, ...left.nodes);
+  else {
     const content = currentPanel();
     fill(panel, ...(content ? [button("plain.back", stepBack, "← Back"), ...content] : overview()));
-    panel.scrollTop = 0;
+    panel.querySelector(".editor")?.toggleAttribute("open", Boolean(wasEditing));
   }
-  if (hadFocus) panel.focus({ preventScroll: true });
+  panel.scrollTop = left?.scroll ?? 0;
+  const target = left?.focus?.isConnected ? left.focus : focus && panel;
+  if (target instanceof HTMLElement) target.focus({ preventScroll: true });
 }

@@ -1,6 +1,6 @@
 // What lies under the pointer, and what a click there does.
-import { choose, openDocument, searchFor } from "./actions.js";
-import { about, topicOfCell } from "./atlas.js";
+import { choose, flyToWindow, openDocument, searchFor } from "./actions.js";
+import { about } from "./atlas.js";
 import { currentFrame, isZoomedOut, placeAt, viewport } from "./camera.js";
 import { loaded, textOf } from "./documents.js";
 import { byId, fill, make } from "./dom.js";
@@ -10,6 +10,7 @@ import { snippet } from "./listing.js";
 import { canvas, redraw, scene } from "./scene.js";
 import { state } from "./state.js";
 import { currentDots } from "./terrain.js";
+import { currentTopics } from "./topics.js";
 import { cellAt, gap, HEIGHT, WIDTH, WINDOW_HEIGHT, WINDOW_WIDTH, wrap } from "./torus.js";
 
 /** With less room than this, dots are too thick to aim at. */
@@ -42,9 +43,10 @@ export function choosePlace(x, y) {
   const place = placeAt(x, y);
   const cell = cellAt(place.x, place.y);
   const island = currentSearch()?.ofCell[cell] ?? -1;
+  const topic = currentTopics().list[currentTopics().ofCell[cell]];
   const [width, height] = [WINDOW_WIDTH, WINDOW_HEIGHT];
   if (island >= 0) choose(`island:${island + 1}`);
-  else if (isZoomedOut()) choose(`topic:${topicOfCell[cell] + 1}`);
+  else if (isZoomedOut() && topic) choose(`topic:${topic.id}`);
   else {
     const corner = { x: Math.round(place.x - width / 2), y: Math.round(place.y - height / 2) };
     chooseBox({ ...corner, width, height });
@@ -58,8 +60,13 @@ export function targetAt(x, y) {
   const isUnder = (spot) =>
     Math.abs(spot.x - x) < spot.width / 2 - 4 && Math.abs(spot.y - y) < spot.height / 2 - 3;
   const select = scene.labels.pins.find(isUnder)?.pin.select;
+  if (select === "window") {
+    const place = placeAt(x, y + (WINDOW_HEIGHT * currentFrame().scale) / 2);
+    return { act: () => flyToWindow(place), hint: "Zoom to this window" };
+  }
   if (select) return { act: () => choose(select), hint: "Show what is here" };
-  const row = dotAt(x, y);
+  // Zoomed out, a click is meant for the region, unless a search has left few dots.
+  const row = isZoomedOut() && !state.query ? -1 : dotAt(x, y);
   if (row >= 0) return { act: () => openDocument(row), row };
   // Zoomed out, words cover the regions, and a click there is meant for the region.
   const word = isZoomedOut() ? undefined : scene.labels.words.find(isUnder);

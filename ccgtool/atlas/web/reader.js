@@ -1,20 +1,22 @@
 // The panel for one document: its windows, its text in their colours, and similar documents.
-import { about, topicName } from "./atlas.js";
-import { flyTo } from "./camera.js";
+import { flyToWindow } from "./actions.js";
+import { about } from "./atlas.js";
 import { loaded, textOf, wordsOf } from "./documents.js";
 import { button, make, percent, tinted } from "./dom.js";
-import { currentExplanation, isAllowed } from "./focus.js";
+import { allowedRows } from "./filters.js";
+import { currentExplanation } from "./focus.js";
+import { labeller } from "./labelling.js";
 import { documentEntry, marked, shortenedNote } from "./listing.js";
 import { similarTo } from "./reading.js";
-import { HEIGHT, middleOf, WINDOW_HEIGHT, windowAt } from "./torus.js";
+import { topicOf } from "./topics.js";
+import { middleOf, windowAt } from "./torus.js";
 
 /** @param {import("./reading.js").Explanation} explanation */
 function windowEntry({ position, share, colour, words }) {
-  const { x, y } = middleOf(windowAt(position));
   const names = words.slice(0, 8).map((word) => about.words[word]);
   const entry = button(
     "entry.window",
-    () => flyTo(x, y, HEIGHT / WINDOW_HEIGHT / 2.5),
+    () => flyToWindow(middleOf(windowAt(position))),
     make("span.swatch"),
     make("span.name", names.join(", ")),
     make("span.figure", percent(share)),
@@ -24,11 +26,11 @@ function windowEntry({ position, share, colour, words }) {
 
 /** @param {number} row */
 export function documentPanel(row) {
-  const { ids, cells, topics } = loaded();
+  const { ids, cells } = loaded();
   const explanation = currentExplanation() ?? [];
   const colourOf = new Map(explanation.flatMap((it) => it.words.map((word) => [word, it.colour])));
   const body = make("div.text");
-  body.dir = "auto";
+  Object.assign(body, { dir: "auto", tabIndex: 0 });
   textOf(row).then((text) => {
     const nodes = marked(text, (word) => {
       const colour = colourOf.get(word);
@@ -38,8 +40,8 @@ export function documentPanel(row) {
     if (text.length > (about.documents?.shortenedTo || Infinity)) body.after(shortenedNote());
   });
   const facts = about.columns.map((column, index) => [column.name, cells[index][row]]);
-  facts.push(["topic", topics[row] < 0 ? "unplaced: no word is known" : topicName(topics[row])]);
-  const similar = similarTo(row, isAllowed, 8);
+  facts.push(["topic", topicOf(row)?.name ?? "none"]);
+  const similar = similarTo(row, allowedRows(), 8);
   return [
     make("p.kicker", "Document"),
     make("h2", ids[row]),
@@ -48,6 +50,7 @@ export function documentPanel(row) {
       ...facts.flatMap(([name, value]) => (value ? [make("dt", name), make("dd", value)] : [])),
     ),
     body,
+    labeller([row], "Label it…"),
     explanation.length > 0 && make("h3", "Its windows on the map"),
     ...explanation.map(windowEntry),
     wordsOf(row).length > colourOf.size &&

@@ -1,5 +1,5 @@
 // One document: its windows and their words (Fig. 1b), and the documents like it.
-import { argmax, range, ranked, total } from "./arrays.js";
+import { argmax, ranked, total } from "./arrays.js";
 import { about, centre, idf, pi, units } from "./atlas.js";
 import { valueAt } from "./blocks.js";
 import { massOf, mix, usageOf, windowsOf, wordsOf } from "./documents.js";
@@ -48,13 +48,20 @@ export function explain(row) {
 }
 
 /** The nearest documents by the centred cosine of √Λ, which is how `ccg retrieve` ranks.
- * @param {number} row @param {(row: number) => boolean} isAllowed @param {number} count */
-export function similarTo(row, isAllowed, count) {
+ * @param {number} row @param {number[]} among @param {number} count */
+export function similarTo(row, among, count) {
   const reach = windowSums(usageOf([row]).map(Math.sqrt));
-  const nearness = range(about.count).map((other) =>
-    other !== row && isAllowed(other) ? mix(other, reach) / (massOf(other) || 1) : 0,
-  );
-  const candidates = ranked(nearness).slice(0, CANDIDATES);
+  const nearness = among.map((other) => mix(other, reach) / (massOf(other) || 1));
+  // Copies have the same words and windows, and one of them will do.
+  const printOf = (/** @type {number} */ it) => `${wordsOf(it)} ${mix(it, reach)}`;
+  const seen = new Set([printOf(row)]);
+  /** @type {number[]} */
+  const candidates = [];
+  for (const at of ranked(nearness)) {
+    const print = printOf(among[at]);
+    if (!seen.has(print) && candidates.push(among[at]) === CANDIDATES) break;
+    seen.add(print);
+  }
   const own = centredRoots(row);
   // Adding 1 keeps every cosine positive, and so listed.
   const scores = candidates.map(

@@ -4,11 +4,13 @@ import { currentFrame, eachCopy, viewport } from "./camera.js";
 import { areasOf } from "./contours.js";
 import { byId } from "./dom.js";
 import { currentExplanation, currentSelection, searchKey } from "./focus.js";
+import { veilRepeats } from "./framing.js";
 import { dotRadius, drawGround, eachTile } from "./ground.js";
 import { font, labelsIn, measure } from "./layout.js";
 import { state } from "./state.js";
 import { currentDots } from "./terrain.js";
 import { blend, theme } from "./theme.js";
+import { topicsKey } from "./topics.js";
 import { middleOf, windowAt } from "./torus.js";
 
 export const canvas = /** @type {HTMLCanvasElement} */ (byId("map"));
@@ -25,10 +27,10 @@ export const scene = {
 };
 
 const selectedArea = remembered(
-  () => [state.select, searchKey()],
+  () => [state.select, searchKey(), topicsKey()],
   () => {
     const selection = currentSelection();
-    if (!selection || selection.kind === "all" || selection.box) return null;
+    if (!selection || ["all", "elsewhere"].includes(selection.kind) || selection.box) return null;
     const [outside, inside] = areasOf(selection.inside, 2);
     return { outside, inside };
   },
@@ -139,6 +141,7 @@ function drawScene(isMoving) {
 
   scene.labels = labelsIn(frame);
   drawWords(scene.labels.words);
+  veilRepeats(context, frame);
   for (const placed of scene.labels.pins) (placed.pin.badge ? drawBadge : drawName)(placed);
   drawRing(scene.pointedRow);
 }

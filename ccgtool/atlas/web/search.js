@@ -13,6 +13,7 @@ import { AREA, SIZE, sumOverSharedWindows, windowSums } from "./torus.js";
  * @typedef {object} Search
  * @property {number[]} keywords
  * @property {Island[]} islands
+ * @property {number[]} elsewhere The matches that no island explains.
  * @property {Int32Array} ofCell An index into `islands`, or -1.
  * @property {Float64Array} height
  * @property {Float64Array} light The paper's factor for each cell.
@@ -30,7 +31,12 @@ export function havingAll(keywords) {
 function levelsOf(word) {
   const levels = denseRow(pi, word, SIZE);
   if (largest(levels) || !documents) return levels;
-  const usage = usageOf(havingAll([word]), () => 1);
+  return levelsOfUse(havingAll([word]));
+}
+
+/** @param {number[]} rows */
+function levelsOfUse(rows) {
+  const usage = usageOf(rows, () => 1);
   const top = largest(usage) || 1;
   return usage.map((value) => Math.floor((about.rules.levels * value) / top));
 }
@@ -53,26 +59,28 @@ function assign(rows, keywords, pulls, cut) {
     }
     const owner = argmax(belief);
     const inside = mix(row, coverage[owner]) / Math.max(massOf(row), 1);
-    const mentions = Math.min(...keywords.map((word) => valueAt(loaded().counts, row, word)));
-    scores[row] =
-      ((inside + about.rules.outside) / Math.max(total(belief), 1)) * Math.sqrt(mentions);
+    if (inside < about.rules.least_inside) continue;
+    const times = keywords.map((word) => valueAt(loaded().counts, row, word));
+    const mentions = times.length ? Math.max(1, Math.min(...times)) : 1;
+    scores[row] = (inside / Math.max(total(belief), 1)) * Math.sqrt(mentions);
     members[owner].push(row);
   }
   return members.map((own) => own.sort((a, b) => scores[b] - scores[a]));
 }
 
 /** @param {number[]} keywords Ascending.
- * @param {number[]} [narrowed] The documents, if words that the model lacks have narrowed them.
+ * @param {number[]} hits The documents that match.
+ * @param {boolean} isNarrowed Whether anything but the keywords chose them.
  * @returns {Search} */
-export function search(keywords, narrowed) {
-  const levels = keywords.map(levelsOf);
+export function search(keywords, hits, isNarrowed) {
+  const levels = keywords.length ? keywords.map(levelsOf) : [levelsOfUse(hits)];
   const cut = findIslands(levels);
-  const [hits, pulls] = [narrowed ?? havingAll(keywords), levels.map((row) => pull(cut, row))];
+  const pulls = levels.map((row) => pull(cut, row));
   const members = assign(hits, keywords, pulls, cut);
   const count = total(members.map((rows) => rows.length));
   const light = levels
     .map((row, i) =>
-      sumOverSharedWindows(row).map((sum) => (sum + about.rules.floor) * units[keywords[i]]),
+      sumOverSharedWindows(row).map((sum) => (sum + about.rules.floor) * (units[keywords[i]] ?? 1)),
     )
     .reduce((product, row) => product.map((value, cell) => value * row[cell]));
 
@@ -110,8 +118,8 @@ export function search(keywords, narrowed) {
     return tellingWords(scores, given);
   };
 
-  const shares = narrowed ? members.map((rows) => rows.length / count) : cut.shares;
-  const kept = ranked(shares).filter((island) => !count || members[island].length);
+  const shares = isNarrowed ? members.map((rows) => rows.length / hits.length) : cut.shares;
+  const kept = ranked(shares).filter((island) => !hits.length || members[island].length);
   const islands = kept.map((island, rank) => ({
     peak: cut.peaks[island],
     share: shares[island],
@@ -120,5 +128,7 @@ export function search(keywords, narrowed) {
     colour: about.palette[rank % about.palette.length],
   }));
   const ofCell = cut.ofCell.map((island) => kept.indexOf(island));
-  return { keywords, islands, ofCell, height: cut.height, light, coOccurs };
+  const explained = new Set(members.flat());
+  const elsewhere = hits.filter((row) => !explained.has(row));
+  return { keywords, islands, elsewhere, ofCell, height: cut.height, light, coOccurs };
 }

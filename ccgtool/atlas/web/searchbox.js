@@ -49,6 +49,7 @@ function steer(event) {
   if (step) suggest(suggestions, ((highlighted + 1 + step + choices) % choices) - 1);
   else if (event.key === "Enter") submit(suggestions[highlighted] ?? input.value);
   else if (event.key === "Escape" && suggestions.length) suggest([]);
+  else if (event.key === "Escape") input.value = state.query;
   else return;
   event.preventDefault();
 }
@@ -60,7 +61,7 @@ export function showQuery() {
 }
 
 export function setUpSearchBox() {
-  const example = about.topics[0].words[0];
+  const example = about.leaves[0].words[0];
   input.placeholder = example ? `Search, such as “${example}”` : "Search a word";
   input.addEventListener("input", complete);
   input.addEventListener("keydown", steer);

@@ -1,12 +1,14 @@
 // What the ground shows: topics, a column's groups or a keyword's islands, with the documents.
-import { argmax, largest, range, remembered, total } from "./arrays.js";
-import { about, density, topicOfCell } from "./atlas.js";
+import { argmax, largest, remembered, total } from "./arrays.js";
+import { about, density } from "./atlas.js";
 import { readBlock } from "./blocks.js";
 import { areasBelow, areasOf } from "./contours.js";
-import { documents, usageOf } from "./documents.js";
-import { allowedRows, currentSearch, isAllowed, searchKey } from "./focus.js";
+import { documents, groupsOf, usageOf } from "./documents.js";
+import { allowedRows, isFiltered } from "./filters.js";
+import { currentSearch, searchKey } from "./focus.js";
 import { homes, placeDots } from "./homes.js";
-import { state } from "./state.js";
+import { colourColumn, ownColour, state } from "./state.js";
+import { currentTopics, topicsKey } from "./topics.js";
 import { SIZE } from "./torus.js";
 
 /**
@@ -20,7 +22,14 @@ import { SIZE } from "./torus.js";
 
 const BANDS = [0.86, 0.72, 0.58, 0.44, 0.3, 0.16];
 
-export const topicAreas = areasOf(topicOfCell, about.topics.length);
+const topicAreas = remembered(topicsKey, () =>
+  areasOf(currentTopics().ofCell, currentTopics().list.length),
+);
+
+/** Changes whenever the ground does. */
+export function groundKey() {
+  return [searchKey(), topicsKey(), state.color, state.document >= 0];
+}
 
 /** A page without documents brings each column's shading ready made. @type {Float32Array[]} */
 const shadings = about.documents
@@ -44,7 +53,8 @@ function groupUsages(column) {
   const { sizes } = about.columns[column];
   if (documents) {
     const members = sizes.map(() => /** @type {number[]} */ ([]));
-    for (const row of allowedRows()) members[documents.groups[column][row]].push(row);
+    for (const row of allowedRows())
+      for (const group of groupsOf(column, row)) members[group].push(row);
     return members.map((rows) => usageOf(rows));
   }
   const kept = state.only[column];
@@ -70,16 +80,29 @@ function groupTerrain(column) {
     leads[cell] = Math.sqrt(largest(claims) ** 2 / (total(claims) || 1));
   }
   const lowlands = areasBelow(relief(leads), BANDS);
-  return { owners, colours, areas: areasOf(owners, colours.length), lowlands, borders: [] };
+  return {
+    owners,
+    colours,
+    areas: areasOf(owners, colours.length),
+    lowlands,
+    borders: topicAreas(),
+  };
+}
+
+/** Without documents, filters cannot be combined, and the first one gives the shading. */
+function filteredDensity() {
+  if (about.documents) return documents ? usageOf(allowedRows()) : density;
+  const usages = groupUsages(state.only.findIndex((kept) => kept.length));
+  return density.map((_, cell) => total(usages.map((usage) => usage[cell])));
 }
 
 export const currentTerrain = remembered(
-  () => [searchKey(), state.color, state.only],
+  groundKey,
   /** @returns {Terrain} */
   () => {
     const found = currentSearch();
     if (found) {
-      const colours = found.islands.map((island) => island.colour);
+      const colours = found.islands.map((island) => ownColour(island.colour));
       const areas = areasOf(found.ofCell, colours.length);
       // Each island rises most of the way, so that weak ones show their shape too.
       const tops = found.islands.map((island) => found.height[island.peak] ** 0.8);
@@ -90,35 +113,48 @@ export const currentTerrain = remembered(
       );
       return { owners: found.ofCell, colours, areas, lowlands, borders: areas };
     }
-    if (state.color >= 0 && (documents || !about.documents)) return groupTerrain(state.color);
-    const isFiltered = documents && state.only.some((kept) => kept.length);
+    if (colourColumn() >= 0 && (documents || !about.documents)) return groupTerrain(state.color);
+    const { list, ofCell } = currentTopics();
     return {
-      owners: topicOfCell,
-      colours: about.topics.map((topic) => topic.colour),
-      areas: topicAreas,
-      lowlands: areasBelow(relief(isFiltered ? usageOf(allowedRows()) : density), BANDS),
-      borders: topicAreas,
+      owners: ofCell,
+      colours: list.map((topic) => ownColour(topic.colour)),
+      areas: topicAreas(),
+      lowlands: areasBelow(relief(isFiltered() ? filteredDensity() : density), BANDS),
+      borders: topicAreas(),
     };
   },
 );
 
+/** The group whose colour a document has. Of several, it is the rarest that passes the filter.
+ * @param {number} row */
+export function shownGroup(row) {
+  const kept = state.only[state.color];
+  return [...groupsOf(state.color, row)].findLast((it) => !kept.length || kept.includes(it)) ?? 0;
+}
+
 /** The dots to draw, in lists of one colour. A search moves its documents to their islands. */
-export const currentDots = remembered(
-  () => [searchKey(), state.color, state.only],
-  () => {
-    if (!documents) return null;
-    const found = currentSearch();
-    const islandOf = new Int16Array(about.count).fill(-1);
-    found?.islands.forEach((island, index) => {
-      for (const row of island.rows) islandOf[row] = index;
-    });
-    const { xs, ys } = found ? placeDots(islandOf, found.ofCell) : homes();
-    const rows = range(about.count).filter((row) => xs[row] >= 0 && isAllowed(row));
-    if (state.color >= 0) {
-      const { colours } = about.columns[state.color];
-      return { xs, ys, rows, colours, colourOf: documents.groups[state.color] };
-    }
-    const { colours } = currentTerrain();
-    return { xs, ys, rows, colours, colourOf: found ? islandOf : documents.topics };
-  },
-);
+export const currentDots = remembered(groundKey, () => {
+  if (!documents) return null;
+  const found = currentSearch();
+  const islandOf = new Int16Array(about.count).fill(-1);
+  found?.islands.forEach((island, index) => {
+    for (const row of island.rows) islandOf[row] = index;
+  });
+  const { xs, ys } = found ? placeDots(islandOf, found.ofCell) : homes();
+  for (const row of found?.elsewhere ?? []) [xs[row], ys[row]] = [homes().xs[row], homes().ys[row]];
+  const rows = (state.query && !found ? [] : allowedRows()).filter((row) => xs[row] >= 0);
+  if (colourColumn() >= 0) {
+    const colourOf = new Int16Array(about.count);
+    for (const row of rows) colourOf[row] = shownGroup(row);
+    return { xs, ys, rows, colours: about.columns[state.color].colours, colourOf };
+  }
+  const colours = [...currentTerrain().colours, about.grey];
+  const owners = found ? islandOf : currentTopics().ofRow;
+  return {
+    xs,
+    ys,
+    rows,
+    colours,
+    colourOf: owners.map((it) => (it < 0 ? colours.length - 1 : it)),
+  };
+});

@@ -1,5 +1,4 @@
 // The colours of the canvas, in the light and the dark theme.
-import { state } from "./state.js";
 
 export const FONT = 'system-ui, -apple-system, "Segoe UI", Roboto, "Noto Sans", sans-serif';
 export const prefersDark = matchMedia("(prefers-color-scheme: dark)");
@@ -7,8 +6,14 @@ export const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 const LIGHT = { name: "light", paper: "#fcfbf8", ink: "#171b23", tint: 0.6 };
 const DARK = { name: "dark", paper: "#10141b", ink: "#f3f5f8", tint: 0.58 };
 
+let isSwitched = false;
+
 export function theme() {
-  return (state.theme ? state.theme === "dark" : prefersDark.matches) ? DARK : LIGHT;
+  return prefersDark.matches === isSwitched ? LIGHT : DARK;
+}
+
+export function switchTheme() {
+  isSwitched = !isSwitched;
 }
 
 /** @param {string} from @param {string} to @param {number} part Of the way to `to`. */

@@ -1,10 +1,12 @@
 // Which words each cell offers to the map, and the names and numbers pinned above them.
 import { largest, remembered } from "./arrays.js";
-import { about, byCell, idf } from "./atlas.js";
-import { currentExplanation, currentSearch, searchKey } from "./focus.js";
-import { state } from "./state.js";
-import { currentTerrain } from "./terrain.js";
+import { byCell, idf } from "./atlas.js";
+import { liftMark } from "./filters.js";
+import { currentExplanation, currentSearch } from "./focus.js";
+import { ownColour, state } from "./state.js";
+import { currentTerrain, groundKey } from "./terrain.js";
 import { blend, theme } from "./theme.js";
+import { currentTopics } from "./topics.js";
 import { cellAt, cornerOf, middleOf, windowAt } from "./torus.js";
 
 /** Words off the islands keep the reader's bearings, but only in the room that is left. */
@@ -45,7 +47,7 @@ function documentOffers() {
 }
 
 export const currentWording = remembered(
-  () => [searchKey(), state.document, state.color, state.only, theme()],
+  () => [groundKey(), state.document, theme()],
   () => {
     const isReading = Boolean(currentExplanation());
     const found = isReading ? null : currentSearch();
@@ -85,7 +87,13 @@ function pinsOf(found) {
     const pins = explanation.map(({ position, share, colour }) => ({
       x: middleOf(windowAt(position)).x,
       y: cornerOf(position).y,
-      ...{ title: "", subtitle: "", colour, select: "", badge: `${Math.round(100 * share)}%` },
+      ...{
+        title: "",
+        subtitle: "",
+        colour,
+        select: "window",
+        badge: `${Math.round(100 * share)}%`,
+      },
     }));
     return { pins, isLasting: true };
   }
@@ -93,15 +101,25 @@ function pinsOf(found) {
     const pins = found.islands.map(({ peak, words, colour }, index) => ({
       ...middleOf({ ...cornerOf(peak), width: 1, height: 1 }),
       title: words.slice(0, 2).join(", "),
-      ...{ subtitle: "", colour, select: `island:${index + 1}`, badge: `${index + 1}` },
+      ...{
+        subtitle: "",
+        colour: ownColour(colour),
+        select: `island:${index + 1}`,
+        badge: `${index + 1}`,
+      },
     }));
     return { pins, isLasting: true };
   }
-  const pins = about.topics.map(({ x, y, words, colour }, index) => ({
-    title: words[0] ?? "",
-    subtitle: words.slice(1, 3).join(" · "),
-    ...{ x, y, colour: state.color < 0 ? colour : about.grey },
-    ...{ select: `topic:${index + 1}`, badge: "" },
-  }));
+  const { list } = currentTopics();
+  const terms = list.map((it) => (it.name === it.ownName ? it.name.split(", ") : [it.name]));
+  const pins = list.map(({ id, x, y, colour }, index) => {
+    // The first word stands for the name, unless another topic's starts with it too.
+    const lead = terms.filter(([first]) => first === terms[index][0]).length > 1 ? 2 : 1;
+    return {
+      title: `${terms[index].slice(0, lead).join(", ")} ${liftMark(index)}`.trim(),
+      subtitle: terms[index].slice(lead).join(" · "),
+      ...{ x, y, colour: ownColour(colour), select: `topic:${id}`, badge: "" },
+    };
+  });
   return { pins, isLasting: false };
 }

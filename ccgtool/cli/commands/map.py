@@ -19,6 +19,7 @@ def map(
     columns: Annotated[
         list[str] | None, option("COL,...", "More columns to colour by, filter by and download.")
     ] = None,
+    multi: options.Multi = None,
     no_text: Annotated[
         bool, flag("--no-text", "Leave the documents out; keep the words and shading.")
     ] = False,
@@ -39,7 +40,7 @@ def map(
     output = output or require_new("map.html")
     check_report_destination(output, [model, corpus, names], (".html", ".htm", ".svg"))
     is_figure = output.lower().endswith(".svg")
-    if is_figure and columns:
+    if is_figure and (columns or multi):
         raise UsageError("A figure holds no columns. Use --color, or write an .html page.")
     draw: Any = ccgtool.figure if is_figure else ccgtool.map
     save_result(draw(**passed_to(draw, locals())), output)

@@ -16,7 +16,6 @@ from ccgtool.data.sheets import Sheet, Tabular, with_own_columns
 from ccgtool.data.snippets import Example, examples_of, fetch, snippets
 from ccgtool.data.torus import Torus, coordinates, sum_over_shared_windows
 from ccgtool.data.vocabulary import telling_words
-from ccgtool.errors import CcgError
 from ccgtool.grid.placing import LEVELS, main_windows
 from ccgtool.inputs import CorpusLike, ModelLike, corpus_of, model_of
 from ccgtool.keywords import public, several, string, whole
@@ -42,6 +41,14 @@ class Island(NamedTuple):
     examples: list[Example]
 
 
+class Elsewhere(NamedTuple):
+    """The documents that match, and that no island explains."""
+
+    rows: np.ndarray
+    ids: list[str]
+    examples: list[Example]
+
+
 @dataclass(frozen=True, eq=False)
 class Search(Tabular):
     """Going through it gives each `Island`, and `sheet()` each document's row."""
@@ -50,6 +57,7 @@ class Search(Tabular):
     corpus: Shards[Corpus]
     query: Query
     islands: list[Island]  # The strongest first.
+    elsewhere: Elsewhere
     height: np.ndarray  # (cells,): from 0 to 1, the relief that the islands were cut from
     light: np.ndarray  # (cells,): the sum of π(keyword) over the cells that share a window
     co_occurs: np.ndarray  # (words,) bool: whether some document has it with the keyword
@@ -58,7 +66,7 @@ class Search(Tabular):
         return iter(self.islands)
 
     def __repr__(self) -> str:
-        return f"<Search for {' '.join(self.keywords)}: {len(self.islands)} islands>"
+        return f"<Search for {self.query.text}: {len(self.islands)} islands>"
 
     @property
     def keywords(self) -> list[str]:
@@ -72,13 +80,22 @@ class Search(Tabular):
             owners[island.cells] = index
         return owners
 
+    @property
+    def rows(self) -> np.ndarray:
+        """Every match: each island's in turn, and then those elsewhere."""
+        return np.concatenate([*(island.rows for island in self), self.elsewhere.rows])
+
     def sheet(self) -> Sheet:
-        documents = fetch(self.corpus, np.concatenate([island.rows for island in self]))
+        documents = fetch(self.corpus, self.rows)
         excerpts = iter(snippets(documents, _spellings(self.model, self.query)))
-        added = (
-            [number, ", ".join(island.words[:5]), rank, next(excerpts)]
+        places: list[tuple[int | None, str, int]] = [
+            (number, ", ".join(island.words[:5]), len(island.ids))
             for number, island in enumerate(self, start=1)
-            for rank in range(1, len(island.ids) + 1)
+        ]
+        added = (
+            [number, words, rank, next(excerpts)]
+            for number, words, size in [*places, (None, "", len(self.elsewhere.ids))]
+            for rank in range(1, size + 1)
         )
         return with_own_columns(
             [documents], Sheet(["island", "island_words", "rank", "snippet"], added)
@@ -93,11 +110,12 @@ class Search(Tabular):
             "shares": np.array([island.share for island in self]),
             "places": np.array([island.place for island in self]),
             "words": pack_json([island.words for island in self]),
-            "rows": np.concatenate([island.rows for island in self]),
+            "rows": self.rows,
             "island_of_row": np.repeat(
-                np.arange(len(self.islands)) + 1, [len(island.ids) for island in self]
+                [*range(1, len(self.islands) + 1), 0],
+                [*(len(island.ids) for island in self), len(self.elsewhere.ids)],
             ),
-            "ids": pack_json([id for island in self for id in island.ids]),
+            "ids": pack_json([id for island in self for id in island.ids] + self.elsewhere.ids),
         }
 
 
@@ -105,40 +123,44 @@ class Search(Tabular):
 def search(
     model: ModelLike, corpus: CorpusLike, words: str | Sequence[str], *, top: int = 3
 ) -> Search:
-    """Find where the first grid uses all the words, and the documents that have them all."""
+    """Find where the first grid uses all the words, and the documents that have them all.
+
+    A "quoted phrase" must be there as typed, and a -word must not.
+    """
     model = model_of(model)
     corpus = corpus_of(corpus, model)
     text = " ".join(words)
-    query = parse_query(model, text)
+    query = parse_query(model, text, bool(corpus[0].text_columns))
     torus = model.torus
-    levels = np.array([_levels(model, corpus, column) for column in query.columns])
-    cut = find_islands(torus, levels)
-    if not len(cut):
-        raise CcgError(
-            f"{text!r} is too rare to have a place on {model.name}, and no document in "
-            f"{corpus.name} has it. Try another word."
-        )
     hits = _hits(model, corpus, query)
+    if query.unknown and not hits.ids:
+        raise unknown_word(model, query.unknown[0])
+    levels = np.array(
+        [_levels(model, corpus, column) for column in query.columns]
+        or [levels_of_use(torus, hits.windows)]
+    )
+    cut = find_islands(torus, levels)
     pulls = [pull(torus, cut, row) for row in levels]
     owners, scores = _assign(torus, cut, pulls, hits.windows)
     rows, ids = hits.rows, hits.ids
-    scores *= np.sqrt(np.ceil(hits.mentions).clip(max=LEVELS))
+    scores *= np.sqrt(np.ceil(hits.mentions).clip(1, LEVELS))
     frequencies = np.array(
         [hits.counts.take(owners == n).column_lengths() for n in range(len(cut))]
-    )
+    ).reshape(len(cut), hits.counts.width)
 
-    units = word_levels(model, np.array(query.columns))[1]
+    units = word_levels(model, np.array(query.columns))[1] if query.columns else np.ones(1)
     near = np.array([sum_over_shared_windows(torus, row) for row in levels])
     light = np.prod((near + ISLAND_RULES["floor"]) * units[:, None], axis=0)
-    sizes = np.bincount(owners, minlength=len(cut))
+    sizes = np.bincount(owners[owners >= 0], minlength=len(cut))
     names = _island_words(model, query, cut, light, frequencies, sizes)
     # The grid knows nothing of a word that it lacks, so then the documents give the shares.
-    shares = sizes / len(rows) if query.unknown else cut.shares
-    order = [index for index in np.argsort(-shares, kind="stable") if sizes[index] or not len(rows)]
+    shares = sizes / max(len(rows), 1) if query.in_texts or query.unwanted else cut.shares
+    order = [index for index in np.argsort(-shares, kind="stable") if sizes[index]]
     ranked = np.argsort(-scores.astype(np.float32), kind="stable")
     members = [ranked[owners[ranked] == index] for index in order]
-    spellings = [_spellings(model, query)] * len(order)
-    shown = examples_of(corpus, [rows[own[:top]] for own in members], spellings)
+    strays = np.flatnonzero(owners < 0)
+    spellings = [_spellings(model, query)] * (len(order) + 1)
+    *shown, others = examples_of(corpus, [rows[own[:top]] for own in [*members, strays]], spellings)
     islands = [
         Island(
             coordinates(torus, cut.peaks[index]),
@@ -152,15 +174,20 @@ def search(
         for index, own, excerpts in zip(order, members, shown, strict=True)
     ]
     note(f"{query.text}: {counted(len(rows), 'document')} on {counted(len(islands), 'island')}.")
-    for word in query.ignored:
-        note(f"Ignored as too common or short: {word}.")
-    return Search(model, corpus, query, islands, cut.height, light, frequencies.sum(axis=0) > 0)
+    if len(strays):
+        note(f"No island explains {len(strays):,} of them.")
+    if query.ignored:
+        note(f"Ignored, as {corpus.name} has no texts to look in: {', '.join(query.ignored)}.")
+    elsewhere = Elsewhere(rows[strays], pick(ids, strays), others)
+    co_occurs = frequencies.sum(axis=0) > 0
+    return Search(model, corpus, query, islands, elsewhere, cut.height, light, co_occurs)
 
 
 def _spellings(model: Model, query: Query) -> list[str]:
     """What to look for in a text: the keywords, and their stems if there are any."""
     forms = model.vocabulary.names, model.vocabulary.keys
-    return list(dict.fromkeys(each[column] for each in forms for column in query.columns))
+    typed = [term.text for term in query.in_texts if not term.is_unwanted]
+    return list(dict.fromkeys(typed + [each[at] for each in forms for at in query.needed]))
 
 
 class _Hits(NamedTuple):
@@ -174,15 +201,15 @@ class _Hits(NamedTuple):
 
 
 def _hits(model: Model, corpus: Shards[Corpus], query: Query) -> _Hits:
-    narrowed = _narrowed_by_text(model, corpus, query) if query.unknown else None
     found, ids, start = [], [], 0
     coverage = Coverage()
-    for index, shard in enumerate(corpus):
+    for shard in corpus:
         coverage += Coverage.of(shard)
-        rows, mentions = _having_all(shard.counts, query.columns)
-        if narrowed:
-            rows, mentions = rows[narrowed[index]], mentions[narrowed[index]]
+        rows = _matching(shard, query)
         hits = shard.take(rows)
+        mentions = (
+            _least_counts(hits.counts, query.columns) if query.columns else np.ones(len(rows))
+        )
         found.append((rows + start, mentions, hits.counts, main_windows(model, hits)))
         ids += hits.documents.ids
         start += len(shard)
@@ -198,39 +225,36 @@ def _levels(model: Model, corpus: Shards[Corpus], column: int) -> np.ndarray:
     levels = word_levels(model, np.array([column]))[0].dense()[0]
     if levels.any():
         return levels
-    users = (shard.take(_having_all(shard.counts, [column])[0]) for shard in corpus)
+    users = (shard.take(np.flatnonzero(_least_counts(shard.counts, [column]))) for shard in corpus)
     return levels_of_use(model.torus, Rows.stack([main_windows(model, part) for part in users]))
 
 
-def _narrowed_by_text(model: Model, corpus: Shards[Corpus], query: Query) -> list[np.ndarray]:
-    """For each shard, which of its documents with the known words fit the whole query best.
-
-    So "stir fry" works even though "stir", in half of all recipes, is too common for the model.
-    """
-    fits = []
-    for shard in corpus:
-        rows = _having_all(shard.counts, query.columns)[0]
-        texts = shard.take(rows).texts or [""] * len(rows)
-        fits.append(np.array(list(map(query.fit_of, texts)), int))
-    if not (best := max(fit.max(initial=0) for fit in fits)):
-        raise unknown_word(model, query.unknown[0])
-    return [fit == best for fit in fits]
+def _matching(shard: Corpus, query: Query) -> np.ndarray:
+    is_kept = _least_counts(shard.counts, query.needed) > 0
+    for term in query.unwanted:
+        is_kept &= _least_counts(shard.counts, term.columns) == 0
+    rows = np.flatnonzero(is_kept)
+    if not query.in_texts:
+        return rows
+    return rows[np.array(list(map(query.fits, shard.take(rows).texts or [])), bool)]
 
 
-def _having_all(counts: Rows, columns: list[int]) -> tuple[np.ndarray, np.ndarray]:
-    """The rows that have every column, and the least count that each has of them."""
+def _least_counts(counts: Rows, columns: list[int]) -> np.ndarray:
+    """For each row, the least count that it has of the columns."""
     least = np.full(len(counts), np.inf)
     for column in columns:
         entries, mentions = np.flatnonzero(counts.indices == column), np.zeros(len(counts))
         mentions[np.searchsorted(counts.indptr, entries, side="right") - 1] = counts.data[entries]
         least = np.minimum(least, mentions)
-    return np.flatnonzero(least), least[least > 0]
+    return least
 
 
 def _assign(
     torus: Torus, cut: Islands, pulls: list[np.ndarray], windows: Rows
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The island that best explains each document's keywords, and how much it belongs there."""
+    """The island that best explains each document's keywords, or -1, and how well it does."""
+    if not len(cut):
+        return np.full(len(windows), -1), np.zeros(len(windows))
     coverage = torus.window_means((cut.of_cell == np.arange(len(cut))[:, None]).astype(float)).T
     rows, theta = windows.entry_rows(), windows.data.astype(np.float64) ** 2
 
@@ -245,7 +269,8 @@ def _assign(
         belief /= np.maximum(belief.max(axis=0), 1e-300)
     owners, each = belief.argmax(axis=0), np.arange(len(windows))
     inside = mix(coverage)[owners, each] / np.maximum(np.bincount(rows, theta, len(windows)), 1)
-    return owners, (inside + ISLAND_RULES["outside"]) / np.maximum(belief.sum(axis=0), 1)
+    owners[inside < ISLAND_RULES["least_inside"]] = -1
+    return owners, inside / np.maximum(belief.sum(axis=0), 1)
 
 
 def _island_words(

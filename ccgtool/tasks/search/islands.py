@@ -17,7 +17,7 @@ ISLAND_RULES = {
     "most_islands": 12,
     "floor": 0.001,  # Of a keyword's peak: its height where only the other keywords are strong.
     "nearness": 1 / 16,  # See `pull`.
-    "outside": 0.01,  # A document with no window on its island still ranks by its mentions.
+    "least_inside": 0.01,  # An island explains a document if this much of it lies there.
 }
 
 

@@ -24,7 +24,8 @@ def search(
     """Find a word's islands: the separate contexts in which it is used.
 
     Each island has its place on the grid, its share of the word, the words that set it apart,
-    and the documents whose use of the word it explains.
+    and the documents whose use of the word it explains. Put a query with a "quoted phrase" or a
+    -word, which must be absent, in single quotes.
 
     Example: ccg search model.npz corpus.npz fry
     """

@@ -30,7 +30,9 @@ def report(found: Search, as_json: bool) -> None:
             }
             for number, island in numbered
         ]
-        return print_json({"query": found.query.text, "islands": islands})
+        return print_json(
+            {"query": found.query.text, "islands": islands, "elsewhere": found.elsewhere.ids}
+        )
     columns = ["island", "place", "share", "documents", "words", "examples"]
     rows = [
         [
@@ -43,11 +45,15 @@ def report(found: Search, as_json: bool) -> None:
         ]
         for number, island in numbered
     ]
+    examples = {number: island.examples for number, island in numbered}
+    if strays := found.elsewhere.ids:
+        shown = ", ".join(example.id for example in found.elsewhere.examples)
+        rows.append([None, "", None, len(strays), "(no island explains these)", shown])
     if not at_terminal():
         return show(Sheet(columns, rows))
     _draw_islands(found)
     show(Sheet(columns[:-1], [row[:-1] for row in rows]), share=".0%")
-    show_examples("island", {number: island.examples for number, island in numbered})
+    show_examples("island", examples)
 
 
 def _draw_islands(found: Search) -> None:
