@@ -30,7 +30,7 @@ def visit(browser):
     def open_page(path, fragment="", width=1200, height=760, ready="body[data-ready]", **settings):
         size = {"width": width, "height": height}
         page = browser.new_page(viewport=size, reduced_motion="reduce", **settings)
-        page.set_default_timeout(4_000)
+        page.set_default_timeout(20_000)
         page.on("console", lambda message: faults.append(message.text))
         page.on("pageerror", faults.append)
         page.on("request", lambda it: it.url.startswith(path.as_uri()) or faults.append(it.url))

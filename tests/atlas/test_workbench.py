@@ -344,11 +344,12 @@ def test_labels_from_the_page_teach_the_classifier(ccg, visit, bench, files, row
     )
     ccg("embed", files[0], corpus, "-o", embedding)
     ccg("classify", embedding, corpus, "--fill", "-o", tmp_path / "filled.csv")
-    filled = [row for row in read_sheet(tmp_path / "filled.csv") if not row["label"]]
-    assert len(filled) == len(rows) - 20
+    filled = list(zip(rows, read_sheet(tmp_path / "filled.csv"), strict=True))
+    assert sum(new["status"] == "given" for _, new in filled) == 20
     for course in "dessert", "main":
         assert (
-            np.mean([row["predicted"] == course for row in filled if row["course"] == course]) > 0.6
+            np.mean([new["label"] == course for row, new in filled if row["course"] == course])
+            > 0.6
         )
 
     ccgtool.map(*files, count=5).save(tmp_path / "other.html")

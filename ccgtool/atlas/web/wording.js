@@ -113,8 +113,9 @@ function pinsOf(found) {
   const { list } = currentTopics();
   const terms = list.map((it) => (it.name === it.ownName ? it.name.split(", ") : [it.name]));
   const pins = list.map(({ id, x, y, colour }, index) => {
-    // The first word stands for the name, unless another topic's starts with it too.
-    const lead = terms.filter(([first]) => first === terms[index][0]).length > 1 ? 2 : 1;
+    // The title has as many of the name's words as tell it from every other.
+    const agreeing = terms.map((other) => terms[index].findIndex((term, at) => term !== other[at]));
+    const lead = 1 + Math.max(0, ...agreeing);
     return {
       title: `${terms[index].slice(0, lead).join(", ")} ${liftMark(index)}`.trim(),
       subtitle: terms[index].slice(lead).join(" · "),
