@@ -20,7 +20,7 @@ from ccgtool.similarity.algebra import Sparse, main_directions
 from ccgtool.similarity.balance import between
 from ccgtool.similarity.features import unit_rows
 from ccgtool.similarity.graph import neighbour_graph, smoothed
-from ccgtool.tasks.classify.calibration import Calibration
+from ccgtool.tasks.classify.calibration import Calibration, chosen_labels
 from ccgtool.tasks.classify.linear import Block, Features
 from ccgtool.tasks.classify.supervised import blocks_of
 from ccgtool.tasks.classify.views import GridView, MeaningView, TermView, View
@@ -35,7 +35,8 @@ MEANING_IN_GRAPH = 0.1, 3.0
 MEANING_IN_PLACE = 0.3, 0.8
 MEANING_IN_VERDICT = 0.35, 0.2
 PLACE_GAIN = 0.0, 1.4  # Of its strength and the verdict's.
-FROM_NEIGHBOURS = 0.5  # Their part in a document's verdict, and in its final scores.
+NEIGHBOURS_IN_VERDICT, NEIGHBOURS_IN_SCORES = 0.5, 0.35
+RELEARNING, RELEARNT_SHARE = 0.2, 0.8  # A strength; and the result's part, if few rows have labels.
 LEANING = 1.1  # How far the guesses lean toward the shares that they give.
 _GUESSES = Calibration(False, 2.5)  # For standardised scores.
 _TERM_PRIOR = 0.05
@@ -130,10 +131,30 @@ class Collection:
             ratios = guesses.mean(axis=0) / truth.mean(axis=0)
             leaning = (not is_multi) * LEANING * np.log(ratios) / _GUESSES.sharpness
         if not is_multi:
-            scores = smoothed(self.graph, standardised(scores) + leaning, FROM_NEIGHBOURS, 4)
+            scores = smoothed(self.graph, standardised(scores) + leaning, NEIGHBOURS_IN_SCORES, 4)
+            scores = self._relearnt(scores, known, members)
         every_class = np.full((len(self.rows), len(present)), scores.min() - 1, np.float32)
         every_class[:, present] = scores
         return every_class
+
+    @cached_property
+    def _own(self) -> Features:
+        """Each document's terms and meaning, without its neighbours'."""
+        assert self.terms is not None
+        if self.meaning is None:
+            return Features.of([self.terms.rows], [RELEARNING])
+        strengths = [RELEARNING, RELEARNING * between(*MEANING, self.lead)]
+        return Features.of([self.terms.rows, self.meaning], strengths)
+
+    def _relearnt(self, scores: np.ndarray, known: np.ndarray, members: np.ndarray) -> np.ndarray:
+        """A weak machine learns all the guesses, and overrules those that go against the rest."""
+        if self.terms is None:
+            return scores
+        guesses = chosen_labels(scores, False)
+        guesses[known] = members
+        relearnt = self._own.scores(self._own.fitted(guesses), members.shape[1])
+        share = RELEARNT_SHARE * (1 - len(known) / len(scores))
+        return (1 - share) * standardised(scores) + share * standardised(relearnt)
 
     def _verdict(self, guesses: np.ndarray) -> np.ndarray:
         assert self.terms is not None
@@ -145,7 +166,7 @@ class Collection:
             )
             share = between(*MEANING_IN_VERDICT, self.lead)
             verdict = (1 - share) * verdict + share * standardised(nearness)
-        return unit_rows(smoothed(self.graph, verdict, FROM_NEIGHBOURS, 4))
+        return unit_rows(smoothed(self.graph, verdict, NEIGHBOURS_IN_VERDICT, 4))
 
     @cached_property
     def _squares(self) -> Sparse:
