@@ -57,9 +57,13 @@ export function areasOf(owners, count) {
     }
     margins[sample] = first - second + 1e-4;
   });
-  return Array.from({ length: count }, (_, owner) =>
-    trace(margins.map((margin, sample) => (winners[sample] === owner ? margin : -margin))),
-  );
+  const field = new Float32Array(margins.length);
+  return Array.from({ length: count }, (_, owner) => {
+    if (!winners.includes(owner)) return new Path2D();
+    for (let at = 0; at < field.length; at++)
+      field[at] = winners[at] === owner ? margins[at] : -margins[at];
+    return trace(field);
+  });
 }
 
 /** Marching squares: closed loops around the positive samples. @param {Float32Array} field */

@@ -95,11 +95,11 @@ function paintDots(pen, frame) {
   pen.globalAlpha = 1;
 }
 
-/** @param {Frame} seen @param {number} ratio */
-function paint(seen, ratio) {
+/** @param {Frame} seen @param {number} ratio @param {number} overhang In pixels. */
+function paint(seen, ratio, overhang) {
   const { scale } = seen;
-  const [width, height] = [seen.width + 2 * OVERHANG, seen.height + 2 * OVERHANG];
-  const [left, top] = [seen.left - OVERHANG / scale, seen.top - OVERHANG / scale];
+  const [width, height] = [seen.width + 2 * overhang, seen.height + 2 * overhang];
+  const [left, top] = [seen.left - overhang / scale, seen.top - overhang / scale];
   const frame = { left, top, scale, width, height };
   [sheet.width, sheet.height] = [width * ratio, height * ratio];
   const pen = /** @type {CanvasRenderingContext2D} */ (sheet.getContext("2d", { alpha: false }));
@@ -127,7 +127,8 @@ export function drawGround(pen, frame, isMoving) {
   const isCurrent = painted?.showing.every((it, i) => it === showing[i]);
   const old = painted && isCurrent ? placement(painted.frame, frame) : null;
   if (!painted || !old?.covers || old.stretch > 2.5 || (old.stretch !== 1 && !isMoving)) {
-    painted = { frame: paint(frame, ratio), showing };
+    // A new picture is wanted at once, and gets its room for panning when the reader first pans.
+    painted = { frame: paint(frame, ratio, isCurrent ? OVERHANG : 2), showing };
   }
   const { x, y, width, height } = placement(painted.frame, frame);
   pen.drawImage(sheet, Math.round(x * ratio) / ratio, Math.round(y * ratio) / ratio, width, height);

@@ -113,12 +113,12 @@ function pinsOf(found) {
   const { list } = currentTopics();
   const terms = list.map((it) => (it.name === it.ownName ? it.name.split(", ") : [it.name]));
   const pins = list.map(({ id, x, y, colour }, index) => {
-    // The title has as many of the name's words as tell it from every other.
-    const agreeing = terms.map((other) => terms[index].findIndex((term, at) => term !== other[at]));
-    const lead = 1 + Math.max(0, ...agreeing);
+    // The title is the name's first word, and the one that tells it from a like name.
+    const partings = terms.map((other) => terms[index].findIndex((term, at) => term !== other[at]));
+    const lead = terms[index].filter((_, at) => !at || at === largest(partings));
     return {
-      title: `${terms[index].slice(0, lead).join(", ")} ${liftMark(index)}`.trim(),
-      subtitle: terms[index].slice(lead).join(" · "),
+      title: `${lead.join(", ")} ${liftMark(index)}`.trim(),
+      subtitle: terms[index].filter((term) => !lead.includes(term)).join(" · "),
       ...{ x, y, colour: ownColour(colour), select: `topic:${id}`, badge: "" },
     };
   });
