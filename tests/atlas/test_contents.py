@@ -3,8 +3,9 @@ import re
 import zlib
 
 import pytest
-from awkward import COLUMN, fit_sheet
+from awkward import COLUMN, fit_sheet, read_sheet
 
+import ccgtool
 from ccgtool.atlas.page import make_map
 from ccgtool.data.files import load
 
@@ -33,3 +34,13 @@ def test_without_text_the_page_has_words_but_no_text_id_or_label(awkward):
     assert b"SUM(A1)" not in everything_in(page)
     assert "block-counts" not in page.html
     assert "block-windows" not in page.html
+
+
+def test_without_text_a_listed_label_of_one_document_is_kept_back(sample_csv):
+    texts = [row["text"] for row in read_sheet(sample_csv)]
+    tags = ["billing; Ann Lee"] + ["billing; delivery", "delivery", ""] * len(texts)
+    corpus = ccgtool.vectorize({"text": texts, "tags": tags[: len(texts)]}, text="text")
+    model = ccgtool.fit(corpus, "8x8", "2x2")
+    held = everything_in(make_map(model, corpus, color="tags", multi=";", no_text=True))
+    assert b'"billing"' in held
+    assert b"Ann Lee" not in held

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from awkward import has_formula, read_sheet
+from awkward import fit_sheet, has_formula, read_sheet
 from driving import downloaded, drag, saved, settle
 
 import ccgtool
@@ -357,6 +357,17 @@ def test_labels_from_the_page_teach_the_classifier(ccg, visit, bench, files, row
     page.reload()
     page.wait_for_selector("body[data-ready]")
     assert page.inner_text("#edits") == ""
+
+
+def test_awkward_ids_and_labels_join_as_typed(ccg, visit, tmp_path):
+    ccg("map", *fit_sheet(ccg, tmp_path), "-o", tmp_path / "map.html")
+    page = visit(tmp_path / "map.html", "#select=all")
+    enter(page, "#new-label", "=1+1")
+    saved(page, "text=Download labels").save_as(labels := tmp_path / "labels.csv")
+    assert not has_formula(read_sheet(labels))
+    assert set(ccgtool.vectorize(tmp_path / "sheet.csv", labels=labels).documents.labels) == {
+        "=1+1"
+    }
 
 
 def test_a_model_without_words_has_a_working_map(visit, tmp_path):

@@ -81,6 +81,13 @@ def test_no_island_is_listed_without_a_document(kitchen, tmp_path):
     assert (found.islands, list(found.sheet().rows), len(found.arrays()["rows"])) == ([], [], 0)
 
 
+def test_a_match_that_lies_on_no_island_is_listed_apart(kitchen):
+    model, _ = kitchen
+    found = search(model, corpus_of(model, ["cake", "in 2004", "2004 wok"]), "2004")
+    assert found.elsewhere.ids == ["in 2004"]
+    assert [row[-4] for row in found.sheet().rows] == [1, None]
+
+
 def test_a_word_that_no_cell_emits_still_finds_its_documents(kitchen):
     (island,) = search(*kitchen, "rare").islands
     assert island.ids == ["wok soy rare"]

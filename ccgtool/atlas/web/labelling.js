@@ -90,7 +90,10 @@ export function showLabels() {
   });
 }
 
+/** Other documents are left out, so that they keep any labels that they have. */
 export function saveLabels() {
-  const rows = loaded().ids.map((id, row) => [id, labelsText(row)]);
+  const rows = loaded().ids.flatMap((id, row) =>
+    edits.labels[row] ? [[id, labelsText(row)]] : [],
+  );
   saveSheet([["id", "label"], ...rows], "labels");
 }

@@ -178,7 +178,8 @@ function currentPanel() {
   if (found) return searchPanel(found);
   if (isSearching() || (state.query && about.documents && !documents))
     return [make("p.note", "Searching…")];
-  return state.query ? noMatchPanel() : null;
+  if (state.query) return noMatchPanel();
+  return state.select.startsWith("topic:") ? [make("h2", "This map has no such topic now")] : null;
 }
 
 /** The panel at each step, so that going back finds it as it was left.
