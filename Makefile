@@ -43,7 +43,7 @@ test: install .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2
 
 # The experiments read public corpora from the folder that CCG_DATA names; see docs/results.md.
 bench quality scale: install .venv/installed-experiments
