@@ -23,7 +23,7 @@ await until(() => one("body[data-ready]"));
 
 @pytest.fixture(scope="module")
 def run(ccg, sample, tmp_path_factory):
-    """Load the page afresh, run a script in it, and give what that returns."""
+    """Load the page in a new tab, run a script in it, and give what that returns."""
     page = tmp_path_factory.mktemp("firefox") / "map.html"
     ccg("map", sample / "model.npz", sample / "corpus.npz", "--color", "course", "-o", page)
     command = [FIREFOX, "--headless", "--profile", page.parent, "--remote-debugging-port", "0"]
@@ -39,6 +39,7 @@ def run(ccg, sample, tmp_path_factory):
                 return json.loads(socket.recv(timeout=30))["result"]
 
             def in_page(script):
+                tab = send("browsingContext.create", type="tab")["context"]
                 send("browsingContext.navigate", context=tab, url=page.as_uri(), wait="complete")
                 whole = f"(async () => {{ {HELPERS} {script} }})().then(JSON.stringify)"
                 done = send(
@@ -48,7 +49,6 @@ def run(ccg, sample, tmp_path_factory):
                 return json.loads(done["result"]["value"])
 
             send("session.new", capabilities={})
-            tab = send("browsingContext.create", type="tab")["context"]
             yield in_page
     finally:
         process.terminate()

@@ -250,6 +250,14 @@ def test_an_open_document_stays_open_and_its_likes_are_no_copies(visit, bench, r
     assert page.evaluate("[ccg.view.zoom > 2, ccg.state.document]") == [True, 0]
 
 
+def test_a_click_in_the_opening_view_picks_the_topic_even_on_a_dot(visit, bench):
+    page = visit(bench)
+    x, y = page.evaluate("[ccg.currentDots().xs[9], ccg.currentDots().ys[9]]")
+    page = visit(bench, f"#view={x},{y},1")
+    page.click("#map")
+    assert page.inner_text(".kicker").startswith("Topic")
+
+
 def test_the_opening_view_names_each_topic_once_and_clear_of_the_controls(visit, bench):
     page = visit(bench, "#color=course")
     settle(page)

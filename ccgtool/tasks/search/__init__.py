@@ -1,13 +1,13 @@
 """Keyword search: the paper's weighting, its islands, and the documents of each."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ccgtool.data.archive import pack_json
-from ccgtool.data.corpus import Corpus, Coverage
+from ccgtool.data.corpus import Corpus
 from ccgtool.data.documents import pick
 from ccgtool.data.files import Shards
 from ccgtool.data.model import Model
@@ -16,10 +16,11 @@ from ccgtool.data.sheets import Sheet, Tabular, with_own_columns
 from ccgtool.data.snippets import Example, examples_of, fetch, snippets
 from ccgtool.data.torus import Torus, coordinates, sum_over_shared_windows
 from ccgtool.data.vocabulary import telling_words
-from ccgtool.grid.placing import LEVELS, main_windows
+from ccgtool.grid.placing import LEVELS
 from ccgtool.inputs import CorpusLike, ModelLike, corpus_of, model_of
 from ccgtool.keywords import public, several, string, whole
 from ccgtool.reporting import counted, note
+from ccgtool.tasks.search.hits import find_hits, keyword_levels
 from ccgtool.tasks.search.islands import (
     ISLAND_RULES,
     Islands,
@@ -132,11 +133,11 @@ def search(
     text = " ".join(words)
     query = parse_query(model, text, bool(corpus[0].text_columns))
     torus = model.torus
-    hits = _hits(model, corpus, query)
+    hits = find_hits(model, corpus, query)
     if query.unknown and not hits.ids:
         raise unknown_word(model, query.unknown[0])
     levels = np.array(
-        [_levels(model, corpus, column) for column in query.columns]
+        [keyword_levels(model, corpus, column) for column in query.columns]
         or [levels_of_use(torus, hits.windows)]
     )
     cut = find_islands(torus, levels)
@@ -188,65 +189,6 @@ def _spellings(model: Model, query: Query) -> list[str]:
     forms = model.vocabulary.names, model.vocabulary.keys
     typed = [term.text for term in query.in_texts if not term.is_unwanted]
     return list(dict.fromkeys(typed + [each[at] for each in forms for at in query.needed]))
-
-
-class _Hits(NamedTuple):
-    """The documents that fit a query."""
-
-    rows: np.ndarray
-    ids: list[str]
-    mentions: np.ndarray
-    counts: Rows
-    windows: Rows
-
-
-def _hits(model: Model, corpus: Shards[Corpus], query: Query) -> _Hits:
-    found, ids, start = [], [], 0
-    coverage = Coverage()
-    for shard in corpus:
-        coverage += Coverage.of(shard)
-        rows = _matching(shard, query)
-        hits = shard.take(rows)
-        mentions = (
-            _least_counts(hits.counts, query.columns) if query.columns else np.ones(len(rows))
-        )
-        found.append((rows + start, mentions, hits.counts, main_windows(model, hits)))
-        ids += hits.documents.ids
-        start += len(shard)
-    replace(coverage, unplaced=0).note()
-    places, times, counts, windows = zip(*found, strict=True)
-    return _Hits(
-        np.concatenate(places), ids, np.concatenate(times), Rows.stack(counts), Rows.stack(windows)
-    )
-
-
-def _levels(model: Model, corpus: Shards[Corpus], column: int) -> np.ndarray:
-    """(cells,): where the grid emits a word or, if nowhere, where its documents lie."""
-    levels = word_levels(model, np.array([column]))[0].dense()[0]
-    if levels.any():
-        return levels
-    users = (shard.take(np.flatnonzero(_least_counts(shard.counts, [column]))) for shard in corpus)
-    return levels_of_use(model.torus, Rows.stack([main_windows(model, part) for part in users]))
-
-
-def _matching(shard: Corpus, query: Query) -> np.ndarray:
-    is_kept = _least_counts(shard.counts, query.needed) > 0
-    for term in query.unwanted:
-        is_kept &= _least_counts(shard.counts, term.columns) == 0
-    rows = np.flatnonzero(is_kept)
-    if not query.in_texts:
-        return rows
-    return rows[np.array(list(map(query.fits, shard.take(rows).texts or [])), bool)]
-
-
-def _least_counts(counts: Rows, columns: list[int]) -> np.ndarray:
-    """For each row, the least count that it has of the columns."""
-    least = np.full(len(counts), np.inf)
-    for column in columns:
-        entries, mentions = np.flatnonzero(counts.indices == column), np.zeros(len(counts))
-        mentions[np.searchsorted(counts.indptr, entries, side="right") - 1] = counts.data[entries]
-        least = np.minimum(least, mentions)
-    return least
 
 
 def _assign(
