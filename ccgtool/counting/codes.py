@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ccgtool.data.rows import Rows
+from ccgtool.data.rows import Rows, scrambled
 from ccgtool.loops.compiled import run_loop
 
 _START, _SIZE, _CODE, _HEAD = range(4)
@@ -74,6 +74,17 @@ class Words(Sequence[str]):
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.strings)
+
+    @property
+    def beginnings(self) -> np.ndarray:
+        """A code for about the first four letters of each word, or 0 if it is shorter.
+
+        That is four bytes of a Latin word, and eight of any other.
+        """
+        heads = self.facts[:, _HEAD]
+        n_bytes = np.where(heads >> np.uint64(56) < 0xCC, 4, 8).astype(np.uint64)
+        codes = scrambled(heads >> (np.uint64(8) * (np.uint64(8) - n_bytes)))
+        return codes * (self.facts[:, _SIZE] > n_bytes)
 
 
 def merged_codes(parts: Sequence[np.ndarray]) -> np.ndarray:

@@ -11,12 +11,11 @@ from ccgtool.counting.finding import Found, find_words
 from ccgtool.counting.spellings import Forms
 from ccgtool.counting.stop_words import in_stop_phrases
 from ccgtool.counting.tokenizer import Tokenizer, tabulate
-from ccgtool.data.rows import Rows, offsets, scrambled
+from ccgtool.data.rows import Rows, offsets
 from ccgtool.loops import SPACE
 from ccgtool.loops.compiled import run_loop
 from ccgtool.machine import in_parallel
 
-BEGINNING = 4  # Letters.
 _BATCH_CHARACTERS = 4_000_000
 
 
@@ -47,25 +46,21 @@ def terms_of(texts: Sequence[str], tokenizer: Tokenizer, with_beginnings: bool =
 def _terms_of_batch(tokenizer: Tokenizer, with_beginnings: bool, texts: Sequence[str]) -> Terms:
     found = find_words(list(map(tokenizer.stripped, texts)), tokenizer.turkish)
     hashes = Words.of(tokenizer.stemmed(found.folded)).codes
+    beginnings = found.folded.beginnings * with_beginnings
+    has_beginning = beginnings > 0
+    beginning = np.where(has_beginning, len(hashes) + np.cumsum(has_beginning) - 1, 0).astype(
+        np.int32
+    )
     size = len(found.word)
     slots = np.zeros(1 << (size * 5 // 4).bit_length(), np.int32)
-    codes = np.append(hashes, np.empty(size, np.uint64))
-    rows, term = np.empty(2 * size, np.uint32), np.empty(2 * size, np.int32)
-    totals = np.array([len(hashes), 0])
+    codes = np.concatenate([hashes, beginnings[has_beginning], np.empty(size, np.uint64)])
+    rows, term = np.empty(3 * size, np.uint32), np.empty(3 * size, np.int32)
+    totals = np.array([len(codes) - size, 0])
     tokens = found.word, found.text, found.gap, size
-    run_loop("list_terms", *tokens, slots, len(slots) - 1, codes, rows, term, totals)
+    run_loop("list_terms", *tokens, beginning, slots, len(slots) - 1, codes, rows, term, totals)
     n_codes, n_terms = totals.tolist()
-    codes, rows, term = codes[:n_codes], rows[:n_terms], term[:n_terms]
-    if with_beginnings:
-        beginnings = scrambled(Words.of([word[:BEGINNING] for word in found.folded]).codes)
-        is_long = np.array([len(word) >= BEGINNING for word in found.folded], bool)[found.word]
-        rows = np.append(rows, found.text[is_long])
-        order = np.argsort(rows, kind="stable")
-        term = np.append(term, n_codes + found.word[is_long]).astype(np.int32)[order]
-        codes, rows = np.append(codes, beginnings), rows[order].astype(np.uint32)
-    distinct, columns = np.unique(codes, return_inverse=True)
-    counts = tabulate(rows, term, columns.astype(np.int32), len(texts))
-    return Terms(counts, distinct)
+    distinct, columns = np.unique(codes[:n_codes], return_inverse=True)
+    return Terms(tabulate(rows, term[:n_terms], columns.astype(np.int32), len(texts)), distinct)
 
 
 class TokenStream(NamedTuple):

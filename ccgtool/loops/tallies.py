@@ -90,6 +90,7 @@ def list_terms(
     text: Array,
     gap: Array,
     size: int,
+    beginning: Array,
     slots: Array,
     mask: int,
     codes: Array,
@@ -97,15 +98,17 @@ def list_terms(
     term: Array,
     totals: Array,
 ) -> None:
-    """List each token and each pair of neighbours, as indices into `codes`.
+    """List each token, its `beginning` unless that is 0, and each pair of neighbours.
 
-    That starts with the words' `totals[0]` codes, and gains those of the pairs. There are
-    more slots than tokens.
+    They are indices into `codes`, which starts with `totals[0]` of them and gains those of the
+    pairs. There are more slots than tokens.
     """
     count, length = totals[0], 0
     for token in range(size):
         rows[length], term[length] = text[token], word[token]
         length += 1
+        rows[length], term[length] = text[token], beginning[word[token]]
+        length += beginning[word[token]] > 0
         if gap[token] < STOP:
             code = mixed(mixed(codes[word[token]], 0), codes[word[token + 1]])
             slot = code & uint64(mask)

@@ -19,7 +19,7 @@ from ccgtool.machine import in_parallel
 Block = Rows | np.ndarray  # (documents, features)
 
 OFFSET = 0.5  # The value of a feature that every document has.
-_TOLERANCE, _MOST_PASSES = 0.05, 40  # It stops when a pass moves margins this part of the first.
+_TOLERANCE, _MOST_PASSES = 0.15, 40  # It stops when a pass moves margins this part of the first.
 _DENSE_AT_A_TIME = 4
 
 
