@@ -31,6 +31,7 @@ _NOT_ONE_DOCUMENT = {
     **dict.fromkeys(CITATIONS, "bibliography"),
     "mbox": "mbox",
 }
+_CONTROL_CODES = bytes([*range(1, 9), *range(14, 32)])
 _PAGE_ENDINGS = (".html", ".htm", ".xhtml", ".xml")
 
 
@@ -123,10 +124,13 @@ class DocumentFiles:
             return self._skip(unread.kind)
         if not self._takes_any and named in _NOT_ONE_DOCUMENT:
             return self._skip(_NOT_ONE_DOCUMENT[named])
-        is_ascii = content.isascii() and b"\0" not in content
-        found = "ascii" if is_ascii else streams.detect_encoding(content)
-        if self._encoding and b"\0" not in content:
-            found = self._encoding
+        if b"\0" in content:
+            found = streams.detect_encoding(content)
+        else:  # Only a zero byte marks a file as binary. Old mail has other control codes.
+            plain = content.translate(None, _CONTROL_CODES)
+            found = self._encoding or (
+                "ascii" if plain.isascii() else streams.detect_encoding(plain)
+            )
         if not found:
             return self._skip("binary")
         if is_long:

@@ -315,3 +315,14 @@ def test_negation_is_seen():
         "label": ["yes", "no"] * 10,
     }
     assert ccgtool.classify(ccgtool.vectorize(sheet), folds=5).accuracy == 1
+
+
+def test_guarded_ids_of_a_saved_sheet_still_join(ccg, tmp_path):
+    ids = [f"@user{row}" for row in range(300)]
+    source = written({"id": ids, "text": NEW["text"]}, tmp_path / "in.csv")
+    ccg("vectorize", source, "-o", corpus := tmp_path / "c.npz")
+    ccg("fit", corpus, "-o", model := tmp_path / "m.npz")
+    ccg("topics", model, corpus, "-o", sheet := tmp_path / "sheet.csv")
+    assert rows_of(sheet)[0]["id"] == "'@user0"
+    joined = ccgtool.vectorize(source, labels=sheet, label="topic")
+    assert joined.documents.labels == [row["topic"] for row in rows_of(sheet)]

@@ -192,3 +192,9 @@ def test_words_that_went_through_another_tool_still_match():
     exported = from_counts(corpus.counts.csr(), corpus.vocabulary.words)
     assert exported.matched_to(corpus.vocabulary).n_tokens == corpus.n_tokens == 5
     assert corpus.matched_to(exported.vocabulary).n_tokens == 5
+
+
+def test_a_post_with_control_codes_is_still_a_document(tmp_path):
+    (tmp_path / "plain").write_bytes(b"the caf\xe9 was open")
+    (tmp_path / "odd").write_bytes(b"the caf\xe9 was shut \x01\x02\x03\x04\x10\x11\x12\x18 today")
+    assert vectorize(tmp_path).documents.ids == ["odd", "plain"]
