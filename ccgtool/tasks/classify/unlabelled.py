@@ -28,16 +28,16 @@ from ccgtool.tasks.classify.views import GridView, MeaningView, TermView, View
 ROUNDS = 3
 PLACE_RANK = 128
 GRID_IN_GRAPH = 0.05  # Beside terms, whose cosines are far smaller and find replies and copies.
-PLACE, GRID, TERMS, VERDICT = 0.25, 0.15, 0.7, 0.4  # Strengths, as in linear.py.
+PLACE, GRID, TERMS, VERDICT = 0.25, 0.3, 0.7, 0.8  # Strengths, as in linear.py.
 # These are for where meaning helps, and for where it leads.
 MEANING = 0.1, 1.0
 MEANING_IN_GRAPH = 0.1, 3.0
 MEANING_IN_PLACE = 0.3, 0.8
 MEANING_IN_VERDICT = 0.35, 0.2
 PLACE_GAIN = 0.0, 1.4  # Of its strength and the verdict's.
-NEIGHBOURS_IN_VERDICT, NEIGHBOURS_IN_SCORES = 0.5, 0.35
+NEIGHBOURS_IN_VERDICT, NEIGHBOURS_IN_SCORES = 0.2, 0.35
 RELEARNING, RELEARNT_SHARE = 0.2, 0.8  # A strength; and the result's part, if few rows have labels.
-LEANING = 1.1  # How far the guesses lean toward the shares that they give.
+LEANING = 1.2  # How far the guesses lean toward the shares that they give.
 _GUESSES = Calibration(False, 2.5)  # For standardised scores.
 _TERM_PRIOR = 0.05
 
