@@ -35,7 +35,8 @@ def usual_count(bundles: Bundles) -> int:
     variances = np.append(np.linalg.eigvalsh(places.T @ places)[::-1].clip(min=0), 0)
     strong = np.count_nonzero(variances > STRONG_DIRECTION * variances.sum())
     drops = variances[:strong] > CLEAR_DROP * variances[1 : strong + 1]
-    drops[:1] &= variances[0] > variances[1:].sum()  # A first direction always stands out.
+    # The first few directions often stand out, and yet leave most of the structure to the rest.
+    drops &= np.cumsum(variances)[:strong] > variances.sum() / 2
     directions = np.flatnonzero(drops)[-1] + 1 if drops.any() else strong
     most = min(MOST_USUAL_TOPICS, round(bundles.sizes.sum() ** 0.5))
     return min(max(min(int(directions) + 1, most), FEWEST_TOPICS), len(bundles))
