@@ -45,8 +45,14 @@ test: install .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/pytest -n 2
 
+# BERTopic has an environment of its own, so that its pins do not change ours.
+.venv-bertopic/installed: | $(BIN)/python
+	$(BIN)/python -m venv .venv-bertopic
+	.venv-bertopic/bin/pip install --quiet torch==2.13.0 bertopic
+	touch $@
+
 # The experiments read public corpora from the folder that CCG_DATA names; see docs/results.md.
-bench quality scale: install .venv/installed-experiments
+bench quality scale: install .venv/installed-experiments .venv-bertopic/installed
 	$(BIN)/python experiments/$@.py
 
 paper: install .venv/installed-experiments

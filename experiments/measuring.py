@@ -55,6 +55,10 @@ def peer(*arguments: object) -> Run:
     return run(sys.executable, HERE / "peers.py", *arguments)
 
 
+def bertopic(*arguments: object) -> Run:
+    return run(HERE.parent / ".venv-bertopic/bin/python", HERE / "bertopic_peer.py", *arguments)
+
+
 def timed(function: Any, *arguments: Any) -> tuple[float, Any]:
     start = time.perf_counter()
     result = function(*arguments)

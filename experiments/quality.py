@@ -1,12 +1,13 @@
-"""Perplexity beside tomotopy, and the size that fit picks. Prints tables of docs/results.md.
+"""Topics, perplexity and sizes, beside other tools. Prints tables of docs/results.md.
 
-python experiments/quality.py [perplexity] [constants] [sizes] [grid]
+python experiments/quality.py [SECTION...]
 """
 
 from collections.abc import Iterator
 
 import constants
 import numpy as np
+import topic_quality
 from judging import judge, split
 from measuring import ccg, peer, print_table, run_sections, workspace
 
@@ -68,7 +69,8 @@ def one_grid() -> Iterator[list[object]]:
 if __name__ == "__main__":
     beside = ["Corpus", "Capacity", "Perplexity", "tomotopy's", "Change", "NPMI", "tomotopy's"]
     run_sections(
-        {
+        topic_quality.SECTIONS
+        | {
             "perplexity": lambda: print_table("Held-out perplexity", beside, perplexity()),
             "constants": lambda: print_table(
                 "The schedule", ["Without", *constants.CORPORA], constants.worth()
