@@ -37,7 +37,8 @@ _HOMES = {
     "tasks.info": "info",
     "tasks.kernel": "kernel",
     "tasks.label": "label load",
-    "tasks.retrieve": "Match Matches PairRanks rank_pairs retrieve",
+    "tasks.retrieve": "Match Matches retrieve",
+    "tasks.retrieve.pairs": "PairRanks rank_pairs",
     "tasks.score": "Scores score",
     "tasks.search": "Island Search search",
     "tasks.topics": "Topic Topics topics",
@@ -93,7 +94,8 @@ if TYPE_CHECKING:
     from ccgtool.tasks.kernel import kernel
     from ccgtool.tasks.label import label
     from ccgtool.tasks.label import load_any as load
-    from ccgtool.tasks.retrieve import Match, Matches, PairRanks, rank_pairs, retrieve
+    from ccgtool.tasks.retrieve import Match, Matches, retrieve
+    from ccgtool.tasks.retrieve.pairs import PairRanks, rank_pairs
     from ccgtool.tasks.score import Scores, score
     from ccgtool.tasks.search import Island, Search, search
     from ccgtool.tasks.topics import Topic, Topics

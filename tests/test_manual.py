@@ -78,7 +78,7 @@ def test_the_python_examples_run_and_import_only_the_package(page, workplace):
 
 def test_the_released_python_examples_still_run(workplace):
     from ccgtool.tasks.kernel import kernel
-    from ccgtool.tasks.retrieve import rank_pairs
+    from ccgtool.tasks.retrieve.pairs import rank_pairs
     from ccgtool.tasks.typed import typed_queries
 
     names = run_python(RELEASED)

@@ -130,3 +130,9 @@ def sum_over_shared_windows(torus: Torus, values: np.ndarray) -> np.ndarray:
         shifts = np.unique(np.arange(1 - side, side) % extent)
         total = sum((np.roll(total, shift, axis) for shift in shifts[1:]), total)
     return total.ravel()
+
+
+def enclosing_cells(torus: Torus, small: Torus) -> np.ndarray:
+    """(cells,): the cell of the small torus that each one falls in."""
+    along = [np.arange(old) * new // old for old, new in zip(torus.grid, small.grid, strict=True)]
+    return np.ravel_multi_index(np.ix_(*along), small.grid).ravel().astype(np.int32)

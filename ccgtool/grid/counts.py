@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ccgtool.data.rows import Rows, offsets
-from ccgtool.data.torus import Torus
+from ccgtool.data.torus import Torus, enclosing_cells
 from ccgtool.grid.batches import tally
 from ccgtool.grid.strips import (
     Stencil,
@@ -92,14 +92,19 @@ def moved(rows: Rows, old: Torus, new: Torus, rounding: Rounding) -> Counts:
     if new.grid == old.grid and new.area == 1:
         stencil, n_targets = positions_stencil(old), np.full(old.size, old.area)
     else:
-        along = [np.arange(to) * side // to for side, to in zip(old.grid, new.grid, strict=True)]
-        parents = np.ravel_multi_index(np.ix_(*along), old.grid).ravel()
+        parents = enclosing_cells(new, old)
         n_targets = np.bincount(parents)
         nth = np.minimum(np.arange(n_targets.max()), n_targets[:, None] - 1)
         children = np.argsort(parents, kind="stable")[offsets(n_targets)[:-1, None] + nth]
         stencil = Stencil.of(children, new.size)
-    most = rows.lengths * n_targets.max()
-    arguments = padded(1 / n_targets, old.size), stencil, rounding
-    return counts_by_loop(
-        "spread_to_rows", rows, arguments, new.size, most, 2 * most + rounding.n_strips
-    )
+    return moved_by(rows, 1 / n_targets, stencil, int(n_targets.max()), new.size, rounding)
+
+
+def moved_by(
+    rows: Rows, scales: np.ndarray, stencil: Stencil, reach: int, n_cells: int, rounding: Rounding
+) -> Counts:
+    """Each cell's counts, times its scale, go to the at most `reach` cells of its stencil."""
+    most = rows.lengths * reach
+    arguments = padded(scales, rows.width), stencil, rounding
+    effort = 2 * most + rounding.n_strips
+    return counts_by_loop("spread_to_rows", rows, arguments, n_cells, most, effort)

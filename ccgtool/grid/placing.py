@@ -10,8 +10,9 @@ from ccgtool.data.embedding import Embedding
 from ccgtool.data.model import Grid, Model
 from ccgtool.data.rows import Rows
 from ccgtool.grid.batches import tally
+from ccgtool.grid.coarsening import halved, on_large, pooled
 from ccgtool.grid.inference import Plan, place
-from ccgtool.grid.windows import Windows
+from ccgtool.grid.windows import Windows, table_bytes
 from ccgtool.reporting import progress
 
 MOST_WINDOWS = 40
@@ -23,7 +24,9 @@ _STEPS = 8
 # Stopping early keeps θ soft, and soft θ compares documents better than converged θ does.
 DEFAULT_STEPS = 2
 _PLAN = Plan(DEFAULT_STEPS, keep=96, allowance=24_000, quantum=1 / 800, most_words=8)
+_PLAN_IF_HALVED = replace(_PLAN, keep=44, allowance=7000, quantum=1 / 400)
 _AT_A_TIME = 8000
+_MOST_TABLE_BYTES = 400_000_000
 SAME_THEME = 0.3  # Two windows that share more than this part of their cells.
 
 
@@ -43,14 +46,23 @@ def embedding_of(model: Model, corpus: Corpus, steps: int | None = None) -> Embe
 
 def _theta(model: Model, grid: Grid, counts: Rows, steps: int | None) -> Iterator[Rows]:
     """θ on one grid, in runs of documents."""
-    plan = replace(_PLAN, steps=steps or DEFAULT_STEPS)
+    torus = halved(model.torus) if model.kind == "ccg" else model.torus
+    plan = _PLAN if torus == model.torus else _PLAN_IF_HALVED
+    plan = replace(plan, steps=steps or DEFAULT_STEPS)
     if plan.steps > 4:  # A sharp θ has no long tail to keep.
-        plan = replace(plan, keep=64, allowance=4000)
-    counts = weigh(counts, model.weighting)
-    windows = Windows.of(grid, model.torus, tally(counts)[0] > 0)
-    for start in range(0, len(counts) or 1, _AT_A_TIME):
-        yield place(counts.take(slice(start, start + _AT_A_TIME)), windows, model.kind, plan).theta
-        progress(min(1, (start + _AT_A_TIME) / (len(counts) or 1)))
+        plan = replace(plan, keep=plan.keep // 2, allowance=plan.allowance // 6)
+    wanted = tally(counts)[0] > 0
+    grid = pooled(grid, model.torus, torus, wanted)
+    # Making a word's windows once is quickest, as long as those of all the words fit.
+    is_wide = table_bytes(grid, torus, wanted) > _MOST_TABLE_BYTES
+    size = _AT_A_TIME // 4 if is_wide else _AT_A_TIME
+    shared = None if is_wide else Windows.of(grid, torus, wanted)
+    for start in range(0, len(counts) or 1, size):
+        run = weigh(counts.take(slice(start, start + size)), model.weighting)
+        windows = shared or Windows.of(grid, torus, tally(run)[0] > 0)
+        yield on_large(place(run, windows, model.kind, plan).theta, model.torus, torus)
+        del windows
+        progress(min(1, (start + size) / (len(counts) or 1)))
 
 
 def main_windows(model: Model, corpus: Corpus) -> Rows:

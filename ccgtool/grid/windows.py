@@ -165,3 +165,10 @@ def cell_usage(theta: Rows, torus: Torus) -> np.ndarray:
 
     in_pieces(work, offsets(theta.lengths * stencil.depth + stencil.n_strips))
     return usage
+
+
+def table_bytes(grid: Grid, torus: Torus, wanted: np.ndarray) -> int:
+    """About the most that the `Windows` of some words take."""
+    stencil = positions_stencil(torus)
+    strips = np.minimum(grid.counts.lengths[wanted] * stencil.depth, stencil.n_strips)
+    return int(4 * (LANES + 1) * strips.sum() + 6 * stencil.n_strips * len(strips))

@@ -11,9 +11,19 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic
 
-from ccgtool.loops import ENTRY, e_step, m_step, margins, pieces, products, spreading, tallies
+from ccgtool.loops import (
+    ENTRY,
+    e_step,
+    heaps,
+    m_step,
+    margins,
+    pieces,
+    products,
+    spreading,
+    tallies,
+)
 
-_MODULES = e_step, m_step, margins, pieces, products, spreading, tallies
+_MODULES = e_step, heaps, m_step, margins, pieces, products, spreading, tallies
 
 
 @cache

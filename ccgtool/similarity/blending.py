@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ccgtool.data.embedding import Embedding
-from ccgtool.data.vectors import centre_of, cosines
+from ccgtool.data.vectors import centre_of
 from ccgtool.similarity.balance import between, lead_in
 from ccgtool.similarity.features import Matrix, Space, Vectorized
 
@@ -33,19 +33,23 @@ class Blend(Space):
     meaning_centre: np.ndarray
     share: float
 
-    def features(self, part: Vectorized, rows: slice = slice(None)) -> Both:
+    def features(self, part: Vectorized, rows: slice = slice(None)) -> Matrix:
         assert part.vectors is not None
-        return Both(
-            super().features(part, rows), part.vectors.take(rows).around(self.meaning_centre)
-        )
+        own = super().features(part, rows)
+        meaning = part.vectors.take(rows).around(self.meaning_centre)
+        if isinstance(own, np.ndarray) and not self.intersects:
+            return np.hstack([(1 - self.share) ** 0.5 * own, self.share**0.5 * meaning])
+        return Both(own, meaning)
 
-    def comparer(self, left: Both) -> Callable[[Both], np.ndarray]:
-        compare_own = super().comparer(left.own)
+    def comparer(self, targets: Matrix) -> Callable[[Matrix], np.ndarray]:
+        if not isinstance(targets, Both):
+            return super().comparer(targets)
+        compare_own = super().comparer(targets.own)
 
-        def compare(right: Both) -> np.ndarray:
-            scores = cosines(left.meaning, right.meaning)
+        def compare(queries: Both) -> np.ndarray:
+            scores = queries.meaning @ targets.meaning.T
             scores *= self.share
-            scores += np.float32(1 - self.share) * compare_own(right.own)
+            scores += np.float32(1 - self.share) * compare_own(queries.own)
             return scores
 
         return compare

@@ -57,11 +57,6 @@ def blocks(part: Vectorized, size: int = BLOCK) -> list[slice]:
     return [slice(start, min(start + size, len(part))) for start in range(0, len(part), size)]
 
 
-def half_window(embedding: Embedding) -> tuple[int, ...]:
-    """The steps, along each axis, within which Λ changes little."""
-    return tuple(max(1, side // 2) for side in embedding.torus.window)
-
-
 def raw_features(
     part: Vectorized, measure: Measure, rows: slice = slice(None), cells: np.ndarray | None = None
 ) -> Matrix:
@@ -166,11 +161,11 @@ class Space:
     def features(self, part: Vectorized, rows: slice = slice(None)) -> Matrix:
         return self.finish(raw_features(part, self.measure, rows))
 
-    def comparer(self, left: Matrix) -> Callable[[Matrix], np.ndarray]:
-        """A function from other features to the (left rows, their rows) similarities."""
-        if not isinstance(left, np.ndarray):
-            return SparseProducts(left)
-        return partial(_intersections if self.intersects else products, left)
+    def comparer(self, targets: Matrix) -> Callable[[Matrix], np.ndarray]:
+        """A function from the features of queries to the (queries, targets) similarities."""
+        if not isinstance(targets, np.ndarray):
+            return SparseProducts(targets)
+        return partial(_intersections if self.intersects else products, right=targets)
 
 
 def over_blocks(part: Vectorized, measure: Measure, function: Callable[[Matrix], Any]) -> list[Any]:

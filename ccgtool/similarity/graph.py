@@ -8,7 +8,7 @@ from ccgtool.data.rows import Rows, offsets
 from ccgtool.machine import in_parallel
 from ccgtool.similarity.algebra import Sparse, main_directions
 from ccgtool.similarity.features import BLOCK
-from ccgtool.similarity.ranking import Best
+from ccgtool.similarity.ranking import Best, Leaders
 from ccgtool.similarity.sparse import SparseProducts
 
 NEIGHBOURS = 10
@@ -42,21 +42,22 @@ def neighbour_graph(
     def nearest(group: np.ndarray) -> Best:
         points = dense[group]
         sides = [(own := each.take(group), SparseProducts(own), weight) for each, weight in sparse]
+        each = np.arange(len(group))
+        leaders = Leaders.above(np.zeros(len(group)), NEIGHBOURS, own=each)
 
-        def in_block(start: int) -> Best:
+        def compare(start: int) -> None:
             run = slice(start, start + BLOCK)
             scores = points[run] @ points.T
             for own, times, weight in sides:
-                scores += np.float32(weight) * times.of_rows(own.take(run))
-            np.fill_diagonal(scores[:, start:], 0)
-            best = Best.of(scores, NEIGHBOURS, 0, floors=0)
-            return Best(group[run][best.rows], group[best.columns], best.scores)
+                scores += np.float32(weight) * times(own.take(run))
+            leaders.add(scores, each[run], each)
 
-        return Best.joined(in_parallel(in_block, range(0, len(group), BLOCK)))
+        in_parallel(compare, range(0, len(group), BLOCK))
+        best = leaders.best()
+        return Best(group[best.rows], group[best.columns], best.scores)
 
-    found = Best.joined(in_parallel(nearest, groups) if len(groups) > 1 else [nearest(groups[0])])
-    distinct = np.unique(found.rows * count + found.columns, return_index=True)[1]
-    best = Best.merge([found.take(distinct)], NEIGHBOURS)
+    parts = in_parallel(nearest, groups) if len(groups) > 1 else [nearest(groups[0])]
+    best = _leading(Best(*map(np.concatenate, zip(*parts, strict=True))), count)
     # A faint link to itself keeps a lonely document where it is.
     each = np.arange(count)
     pairs = np.concatenate(
@@ -67,6 +68,14 @@ def neighbour_graph(
     starts = offsets(np.bincount(pairs // count))
     links = Rows(starts, (pairs % count).astype(np.int32), strengths.astype(np.float32), count)
     return Sparse(links.scaled(1 / links.row_sums()))
+
+
+def _leading(found: Best, count: int) -> Best:
+    """Each row's best, where several groups have found some."""
+    order = np.unique(found.rows * count + found.columns, return_index=True)[1]
+    order = order[np.lexsort((-found.scores[order], found.rows[order]))]
+    ranks = np.arange(len(order)) - np.searchsorted(found.rows[order], found.rows[order])
+    return Best(*(each[order[ranks < NEIGHBOURS]] for each in found))
 
 
 def _halves(rows: np.ndarray, layout: np.ndarray, random: np.random.Generator) -> list[np.ndarray]:

@@ -2,20 +2,24 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from ccgtool.data.documents import Documents
+from ccgtool.data.files import as_shards
 from ccgtool.data.gram import Gram, mean_diagonal
 from ccgtool.data.matching import Comparable, in_same_order
-from ccgtool.data.rows import Rows, offsets
+from ccgtool.data.rows import Rows
 from ccgtool.errors import CcgError, UsageError
+from ccgtool.grid.coarsening import smallest_forms
 from ccgtool.inputs import Given, listed, whole_of
 from ccgtool.keywords import public
-from ccgtool.machine import in_parallel, require_memory
+from ccgtool.machine import in_parallel, in_stream, require_memory
 from ccgtool.reporting import note, progress
 from ccgtool.similarity.blending import blended
-from ccgtool.similarity.features import BLOCK, Measure, Space, blocks, comparable
+from ccgtool.similarity.features import BLOCK, Measure, Space, Vectorized, blocks, comparable
+from ccgtool.similarity.nearest import nearest
 from ccgtool.similarity.ranking import Leaders
 
 # Given some rows, a function from some columns to that tile of the kernel.
@@ -43,28 +47,18 @@ def kernel(
     inputs, documents = in_same_order(inputs)
     targets, columns = in_same_order(against) if against else (inputs, documents)
     _require_room(inputs[0].name, documents, columns, top)
-    tilers = [
-        _tiler(source, target, Measure(similarity, of, weighting))
-        for source, target in zip(inputs, targets, strict=True)
-    ]
-    row_runs, column_runs = _runs(inputs), _runs(targets)
-    dense = np.empty((0 if top else len(documents), len(columns)), np.float32)
-    sparse = []
-    for index, rows in enumerate(row_runs):
-        tile = partial(_mean_tile, [tiler(rows) for tiler in tilers])
-        if top:
-            leaders = Leaders(rows.stop - rows.start, top, floor=0)
-            leaders.add(tile, column_runs)
-            best = leaders.best
-            order = np.lexsort((best.columns, best.rows))
-            indptr = offsets(np.bincount(best.rows, minlength=rows.stop - rows.start))
-            kept = best.columns[order].astype(np.int32)
-            sparse.append(Rows(indptr, kept, best.scores[order], len(columns)))
-        else:
-            fill = partial(_fill, dense, tile, rows, not against)
-            in_parallel(fill, column_runs if against else column_runs[: index + 1])
-        progress((rows.stop / len(documents)) ** (1 if top or against else 2))
-    gram = Gram(Rows.stack(sparse) if top else dense, documents, columns if against else None)
+    measure = Measure(similarity, of, weighting)
+    if top and len(inputs) == 1 and not isinstance(inputs[0], Gram):
+        matrix: Any = _top_of_one(*_facing(inputs[0], targets[0], measure), min(top, len(columns)))
+    else:
+        tilers = [_tiler(*pair, measure) for pair in zip(inputs, targets, strict=True)]
+        runs = _runs(inputs), _runs(targets)
+        matrix = (
+            _top(tilers, *runs, min(top, len(columns)))
+            if top
+            else _dense(tilers, *runs, not against)
+        )
+    gram = Gram(matrix, documents, columns if against else None)
     note(
         f"A {len(gram):,} x {len(columns):,} kernel"
         + (f", keeping the top {top:,} of each row." if top else ".")
@@ -105,14 +99,59 @@ def _tiler(source: Comparable, target: Comparable, measure: Measure) -> Tiler:
             )
         scale = mean_diagonal(matrix.diagonal())
         return lambda rows: lambda columns: matrix[rows, columns] / scale
-    part = comparable(source, target)
-    space = blended(Space.around([target], measure), part, [target])
+    part, target, space = _facing(source, target, measure)
 
     def tiler(rows: slice) -> Callable[[slice], np.ndarray]:
         compare = space.comparer(space.features(part, rows))
-        return lambda columns: compare(space.features(target, columns))
+        return lambda columns: compare(space.features(target, columns)).T
 
     return tiler
+
+
+def _facing(source: Any, target: Any, measure: Measure) -> tuple[Vectorized, Vectorized, Space]:
+    """Two sides in the same columns, and the space that they are compared in."""
+    among = as_shards(target)
+    [source], [target] = smallest_forms(
+        among if source is target else as_shards(comparable(source, target)), among
+    )
+    return source, target, blended(Space.around([target], measure), source, [target])
+
+
+def _top_of_one(part: Vectorized, target: Vectorized, space: Space, top: int) -> Rows:
+    parts = []
+    for start, run, best in nearest(space, [(0, part)], [(0, target)], top, floor=0):
+        parts.append(best.as_rows(len(run), len(target)))
+        progress((start + len(run)) / len(part))
+    return Rows.stack(parts)
+
+
+def _top(
+    tilers: Sequence[Tiler], row_runs: list[slice], column_runs: list[slice], top: int
+) -> Rows:
+    parts = []
+    for rows in row_runs:
+        each = np.arange(rows.stop - rows.start)
+        leaders = Leaders.above(np.zeros(len(each)), top)
+        tiles = in_stream(partial(_mean_tile, [tiler(rows) for tiler in tilers]), column_runs)
+        for run, tile in zip(column_runs, tiles, strict=True):
+            leaders.add(tile, each, np.arange(run.start, run.stop))
+        parts.append(leaders.best().as_rows(len(each), column_runs[-1].stop))
+        progress(rows.stop / row_runs[-1].stop)
+    return Rows.stack(parts)
+
+
+def _dense(
+    tilers: Sequence[Tiler], row_runs: list[slice], column_runs: list[slice], mirror: bool
+) -> np.ndarray:
+    dense = np.empty((row_runs[-1].stop, column_runs[-1].stop), np.float32)
+    for index, rows in enumerate(row_runs):
+        tile = partial(_mean_tile, [tiler(rows) for tiler in tilers])
+        in_parallel(
+            partial(_fill, dense, tile, rows, mirror),
+            column_runs[: index + 1] if mirror else column_runs,
+        )
+        progress((rows.stop / len(dense)) ** (2 if mirror else 1))
+    return dense
 
 
 def _mean_tile(tiles: Sequence[Callable[[slice], np.ndarray]], columns: slice) -> np.ndarray:

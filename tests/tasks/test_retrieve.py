@@ -2,16 +2,21 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from planted import plain_kernel, random_embedding
+from planted import plain_kernel, random_embedding, themed_rows
 from scipy.stats import rankdata
 
 from ccgtool.data.documents import Documents
 from ccgtool.data.files import Shards
 from ccgtool.data.torus import Torus
 from ccgtool.errors import CcgError
+from ccgtool.grid.coarsening import smallest_form
 from ccgtool.keywords import SIMILARITIES
-from ccgtool.similarity import ranking
-from ccgtool.tasks.retrieve import Match, rank_pairs, retrieve
+from ccgtool.similarity import nearest
+from ccgtool.tasks.embed import embed
+from ccgtool.tasks.fit import fit
+from ccgtool.tasks.kernel import kernel
+from ccgtool.tasks.retrieve import Match, retrieve
+from ccgtool.tasks.retrieve.pairs import rank_pairs
 from ccgtool.tasks.vectorize import vectorize
 
 
@@ -87,28 +92,6 @@ def test_grids_of_one_shape_from_two_fits_are_refused():
         list(retrieve(random_embedding(4), random_embedding(4, identity="another")))
 
 
-@pytest.mark.parametrize("similarity", ["centred", "hellinger", "linear"])
-@pytest.mark.parametrize("torus", [Torus((13, 10), (4, 6)), Torus((61,), (8,))])
-def test_screening_skips_pairs_and_changes_no_result(similarity, torus, monkeypatch):
-    queries, targets = (
-        random_embedding(30, 1, torus, unplaced=[2]),
-        random_embedding(6000, 0, torus),
-    )
-    plain = list(retrieve(queries, targets, top=3, similarity=similarity))
-    skipped, scores = [], ranking.Screen.scores
-
-    def watched(*arguments):
-        skipped.append(np.isinf(found := scores(*arguments)).mean())
-        return found
-
-    monkeypatch.setattr(ranking.Screen, "scores", watched)
-    monkeypatch.setattr(ranking, "_FEWEST_QUERIES", 1)
-    monkeypatch.setattr(ranking, "_MOST_RESCORED", 1)
-    screened = list(retrieve(queries, targets, top=3, similarity=similarity))
-    assert [match[:3] for match in screened] == [match[:3] for match in plain]
-    assert max(skipped) > 0.5
-
-
 @pytest.fixture(scope="module")
 def reviews():
     return vectorize(Path(__file__).parent.parent / "cases" / "words" / "negation.csv")
@@ -141,3 +124,48 @@ def test_terms_come_from_the_targets_alone_in_any_shards(reviews, tmp_path, guar
 def test_counts_without_texts_are_compared_by_their_words(reviews):
     found = list(retrieve(reviews.without_columns(), reviews, top=2))
     assert [match.score for match in found[:2]] == pytest.approx([1, 1])
+
+
+@pytest.mark.parametrize("similarity", ["centred", "hellinger", "linear"])
+@pytest.mark.parametrize("torus", [Torus((13, 10), (4, 6)), Torus((61,), (8,))])
+def test_screening_and_holding_less_change_no_result(similarity, torus, monkeypatch):
+    queries, targets = (
+        random_embedding(30, 1, torus, unplaced=[2]),
+        random_embedding(900, 0, torus, unplaced=[5]),
+    )
+
+    def found():
+        matches = [
+            *retrieve(queries, targets, top=3, similarity=similarity),
+            *retrieve(targets, top=3, similarity=similarity),
+        ]
+        return [match.score or 0 for match in matches]
+
+    plain = found()
+    monkeypatch.setattr(nearest, "_FEWEST_SCREENED", 1)
+    monkeypatch.setattr(nearest, "_FEWEST_FEATURES", 1)
+    assert found() == pytest.approx(plain, rel=1e-5, abs=2e-6)
+    monkeypatch.setattr(nearest, "HELD_BYTES", 200_000)
+    assert found() == pytest.approx(plain, rel=1e-5, abs=2e-6)
+
+
+def test_an_approximate_search_finds_nearly_all(monkeypatch):
+    corpus = vectorize(row["text"] for row in themed_rows(3000))
+    embedding = embed(fit(corpus, "24x24"), corpus)
+    monkeypatch.setattr(nearest, "LIST_SIZE", 80)
+    monkeypatch.setattr(nearest, "LISTS_SEARCHED", 12)
+    exact, quick = (
+        {m[:3:2]: m.score for m in retrieve(embedding, approximate=each)} for each in (False, True)
+    )
+    shared = exact.keys() & quick.keys()
+    assert 0.95 < len(shared) / len(exact) < 1 and len(quick) == len(exact)
+    assert all(exact[pair] == pytest.approx(quick[pair], abs=1e-5) for pair in shared)
+
+
+@pytest.mark.parametrize("similarity", SIMILARITIES)
+def test_a_halved_grid_gives_the_similarities_of_the_whole(similarity):
+    corpus = vectorize(row["text"] for row in themed_rows(60))
+    embedding = embed(fit(corpus, "52x52", "4x4", ensemble=2), corpus)
+    assert smallest_form(embedding).torus == Torus((26, 26), (2, 2))
+    expected = plain_kernel(embedding, embedding, similarity)
+    np.testing.assert_allclose(kernel(embedding, similarity=similarity).matrix, expected, atol=1e-4)

@@ -25,6 +25,9 @@ def retrieve(
     paired: Annotated[
         bool, flag("--paired", "Measure how well each query finds its own target.")
     ] = False,
+    approximate: Annotated[
+        bool, flag("--approximate", "Miss a few matches, in time that grows only linearly.")
+    ] = False,
     similarity: options.Similarity = "centred",
     of: options.Of = "cells",
     model: options.ModelOption = None,

@@ -18,8 +18,10 @@ from ccgtool.data.embedding import Embedding
 from ccgtool.data.gram import Gram, mean_diagonal
 from ccgtool.data.matching import Comparable, match_documents
 from ccgtool.data.rows import Rows, in_range
+from ccgtool.data.torus import enclosing_cells
 from ccgtool.data.vectors import Vectors
 from ccgtool.errors import CcgError
+from ccgtool.grid.coarsening import smallest_form
 from ccgtool.machine import in_parallel, require_memory
 from ccgtool.similarity.algebra import main_directions
 from ccgtool.similarity.features import (
@@ -27,7 +29,6 @@ from ccgtool.similarity.features import (
     Space,
     blocks,
     comparable,
-    half_window,
     raw_features,
     squared_lengths,
 )
@@ -90,7 +91,15 @@ class GridView:
 
     @classmethod
     def of(cls, embedding: Embedding, measure: Measure, rank: int) -> GridView:
+        # Both forms of a window give the same features, once each cell has its share.
+        small = smallest_form(embedding) if measure.of == "cells" else embedding
+        share = small.torus.size / embedding.torus.size
+        share **= 0.5 if measure.similarity in ("hellinger", "centred") else 1
         cells = _sampled_cells(embedding, measure)
+        if small is not embedding:
+            blocks_of = enclosing_cells(embedding.torus, small.torus)
+            grids, places = np.divmod(cells, embedding.torus.size)
+            cells = grids * small.torus.size + blocks_of[places]
         intersects = measure.similarity == "intersection"
         width = len(cells) * (2 if intersects else 1)
         job = f"Classifying the {len(embedding):,} documents of {embedding.name}"
@@ -98,7 +107,8 @@ class GridView:
         features = np.empty((len(embedding), width), np.float32)
 
         def fill(rows: slice) -> None:
-            usage = raw_features(embedding, measure, rows, cells)
+            usage = raw_features(small, measure, rows, cells)
+            usage *= share
             features[rows] = intersection_features(usage) if intersects else usage
 
         in_parallel(fill, blocks(embedding))
@@ -222,3 +232,8 @@ def intersection_features(usage: np.ndarray) -> np.ndarray:
     frequencies = np.asarray(np.random.default_rng(0).standard_cauchy(usage.shape[1]) / 2, "f")
     angles, roots = frequencies * np.log(np.maximum(usage, 1e-30)), np.sqrt(usage)
     return np.hstack([roots * np.cos(angles), roots * np.sin(angles)])
+
+
+def half_window(embedding: Embedding) -> tuple[int, ...]:
+    """The steps, along each axis, within which Λ changes little."""
+    return tuple(max(1, side // 2) for side in embedding.torus.window)
