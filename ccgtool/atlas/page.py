@@ -2,7 +2,6 @@
 
 import base64
 import re
-import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
@@ -10,6 +9,7 @@ from importlib.resources import files
 from typing import Any
 
 import numpy as np
+from isal import isal_zlib
 
 from ccgtool.atlas.contents import contents_of
 from ccgtool.atlas.layout import require_flat, rows_of_ids
@@ -118,8 +118,7 @@ def _element(block: tuple[str, object]) -> str:
         # All the first bytes, then all the second: like bytes compress better side by side.
         little = np.ascontiguousarray(value, value.dtype.newbyteorder("<"))
         kind, content = value.dtype.name, little.view(np.uint8).reshape(-1, value.itemsize).T
-        packer = zlib.compressobj(1, strategy=zlib.Z_RLE)
     else:
-        kind, content, packer = "json", pack_json(value), zlib.compressobj(4)
-    packed = base64.b64encode(packer.compress(content.tobytes()) + packer.flush()).decode()
+        kind, content = "json", pack_json(value)
+    packed = base64.b64encode(isal_zlib.compress(content.tobytes(), 2)).decode()
     return f'<script type="text/plain" id="block-{name}" data-kind="{kind}">{packed}</script>\n'

@@ -166,7 +166,9 @@ def without_repeats(words: Iterable[str]) -> list[str]:
     for word in words:
         if not any(_repeats(word, other) for other in chosen):
             chosen.append(word)
-    return chosen[:WORDS_SHOWN]
+        if len(chosen) == WORDS_SHOWN:
+            break
+    return chosen
 
 
 def _repeats(a: str, b: str) -> bool:

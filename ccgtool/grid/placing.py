@@ -18,7 +18,7 @@ from ccgtool.reporting import progress
 MOST_WINDOWS = 40
 LEVELS = 255
 MOST_EXPLAINED = 7
-_STEPS = 8
+_SHARP = 5, 3  # Steps, and how many of them are hasty: as far as eight plain ones.
 
 
 # Stopping early keeps θ soft, and soft θ compares documents better than converged θ does.
@@ -44,13 +44,16 @@ def embedding_of(model: Model, corpus: Corpus, steps: int | None = None) -> Embe
     return replace(embedding, vectors=vectors, lead=float(model.meaning.lead))
 
 
-def _theta(model: Model, grid: Grid, counts: Rows, steps: int | None) -> Iterator[Rows]:
+def _theta(
+    model: Model, grid: Grid, counts: Rows, steps: int | None, hasty_steps: int = 0
+) -> Iterator[Rows]:
     """θ on one grid, in runs of documents."""
     torus = halved(model.torus) if model.kind == "ccg" else model.torus
     plan = _PLAN if torus == model.torus else _PLAN_IF_HALVED
     plan = replace(plan, steps=steps or DEFAULT_STEPS)
     if plan.steps > 4:  # A sharp θ has no long tail to keep.
-        plan = replace(plan, keep=plan.keep // 2, allowance=plan.allowance // 6)
+        plan = replace(plan, keep=plan.keep * 2 // 3, allowance=plan.allowance // 6)
+    plan = replace(plan, hasty_steps=hasty_steps)
     wanted = tally(counts)[0] > 0
     grid = pooled(grid, model.torus, torus, wanted)
     # Making a word's windows once is quickest, as long as those of all the words fit.
@@ -72,7 +75,7 @@ def main_windows(model: Model, corpus: Corpus) -> Rows:
     """
     parts = [
         _largest(theta.with_data(np.ceil(LEVELS * np.sqrt(theta.data.clip(0, 1)))))
-        for theta in _theta(model, model.whole_grids[0], model.observed(corpus), _STEPS)
+        for theta in _theta(model, model.whole_grids[0], model.observed(corpus), *_SHARP)
     ]
     return Rows.stack(parts)
 

@@ -6,6 +6,28 @@ from ccgtool.loops import LANES, UNROLL
 from ccgtool.loops.lanes import above, advance, fill, load, total
 from ccgtool.loops.parts import ZERO, Array, Record, loop
 
+_ROUNDING = 1e-6  # Equal products come out this far apart from different places in a tile.
+
+
+@loop
+def _clear_of(score: float) -> float:
+    """The highest score that ties with this one."""
+    return max(score * (1 + _ROUNDING), score * (1 - _ROUNDING))
+
+
+@loop
+def _is_worse(score: float, column: int, other: float, other_column: int) -> bool:
+    """Of scores that tie, that of the later column is the worse."""
+    if column > other_column >= 0:
+        return score <= _clear_of(other)
+    return _clear_of(score) < other if column >= 0 else score <= other
+
+
+@loop
+def _bar(scores: Array, columns: Array) -> float:
+    """What a later column must beat to get in."""
+    return _clear_of(scores[0]) if columns[0] >= 0 else scores[0]
+
 
 @loop
 def _dot(left: Array, right: Array, width: int) -> float:
@@ -24,14 +46,13 @@ def _dot(left: Array, right: Array, width: int) -> float:
 
 @loop
 def _replace_root(scores: Array, columns: Array, size: int, score: float, column: int) -> None:
-    """Of equal scores, that of the later column is the worse."""
     at = 0
     while 2 * at + 1 < size:
         child = 2 * at + 1
         other = min(child + 1, size - 1)
-        if (scores[other], -columns[other]) < (scores[child], -columns[child]):
+        if _is_worse(scores[other], columns[other], scores[child], columns[child]):
             child = other
-        if (score, -column) < (scores[child], -columns[child]):
+        if _is_worse(score, column, scores[child], columns[child]):
             break
         scores[at] = scores[child]
         columns[at] = columns[child]
@@ -49,7 +70,7 @@ def keep_best(tile: Record, heaps: Record, exact: Record) -> None:
         scores = advance(heaps.scores, row * heaps.size)
         columns = advance(heaps.columns, row * heaps.size)
         query = advance(exact.queries, row * exact.width)
-        floor = max(scores[0], tile.floors[line])
+        floor = float32(max(_bar(scores, columns), tile.floors[line]))
         for first in range(0, tile.width, LANES):
             if first + LANES <= tile.width and not above(load(values, first // LANES), fill(floor)):
                 continue
@@ -63,7 +84,7 @@ def keep_best(tile: Record, heaps: Record, exact: Record) -> None:
                     score = float32(_dot(query, target, exact.width))
                 if score > floor:
                     _replace_root(scores, columns, heaps.size, score, column)
-                    floor = max(floor, scores[0])
+                    floor = max(floor, float32(_bar(scores, columns)))
 
 
 @loop

@@ -10,6 +10,8 @@ import numpy as np
 from ccgtool.data.rows import Rows, offsets
 from ccgtool.loops.compiled import run_loop
 
+_DIGITS = 6
+
 
 class Best(NamedTuple):
     """Entries of a matrix of scores, by row and then best first; ties go to the earlier column."""
@@ -105,7 +107,8 @@ class Leaders:
         self.columns[rows] = np.take_along_axis(columns, order, 1)
 
     def best(self) -> Best:
-        order = np.lexsort((self.columns, -self.scores))
+        # Scores that differ only by rounding are ties.
+        order = np.lexsort((self.columns, -self.scores.astype(float).round(_DIGITS)))
         columns, scores = (
             np.take_along_axis(each, order, 1) for each in (self.columns, self.scores)
         )

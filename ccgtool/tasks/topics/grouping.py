@@ -54,7 +54,9 @@ def grouped(bundles: Bundles, members: np.ndarray, count: int, lead: float) -> n
 
     words = Sparse(bundles.words if len(members) == len(bundles) else bundles.words.take(members))
     refined = partial(_refined, words, _by_meaning(bundles, members, count, lead), count)
-    runs = in_parallel(lambda seed: refined(clustered(places, seed)[1]), range(RUNS))
+    runs = in_parallel(
+        lambda seed: refined(clustered(places, seed)[1]), range(RUNS if count > 2 else RUNS // 2)
+    )
     votes = np.hstack([np.eye(count, dtype=np.float32)[clusters] for clusters in runs])
     agreed = min(in_parallel(partial(clustered, votes), range(4)), key=lambda run: run[0])[1]
     topics = _none_empty(refined(agreed), count, places)

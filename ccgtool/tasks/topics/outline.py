@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
+from ccgtool.data.bundles import Bundles
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.model import Model
 from ccgtool.errors import CcgError, UsageError
+from ccgtool.machine import in_parallel
 from ccgtool.similarity.algebra import Sparse, tf_idf
 from ccgtool.tasks.topics.editing import Names
 from ccgtool.tasks.topics.grouping import grouped, usual_count, word_totals
@@ -50,10 +52,9 @@ class Outline:
             for depth in range(1, id.count(".") + 1)
         }
         wholes |= {id.rsplit(".", depth)[0] for id in split for depth in range(id.count(".") + 1)}
-        for id in sorted(wholes, key=_in_order):
-            if len(members := self._members(id)) < 2:
-                raise CcgError(f"Topic {id} is too small to split. Leave it whole.")
-            self._divisions[id] = self._divided(f"{id}.", members, 2)
+        for depth in sorted({id.count(".") for id in wholes}):
+            ids = sorted((id for id in wholes if id.count(".") == depth), key=_in_order)
+            self._divisions.update(zip(ids, in_parallel(self._halves, ids), strict=True))
         for id in names.of_topic:
             self._members(id)
         every = (id for division in self._divisions.values() for id in division.ids)
@@ -84,9 +85,18 @@ class Outline:
 
     def _divided(self, prefix: str, members: np.ndarray, count: int) -> _Division:
         lead = self.model.meaning.lead if self.model.meaning else 0
-        topics = grouped(self.bundles, members, count, lead)
+        topics = (
+            grouped(self.bundles, members, count, lead)
+            if prefix
+            else _of_all(self.bundles, count, lead)
+        )
         ids = [f"{prefix}{number}" for number in range(1, count + 1)]
         return _Division(ids, members, topics, Rule.of(self.bundles, members, topics, lead))
+
+    def _halves(self, id: str) -> _Division:
+        if len(members := self._members(id)) < 2:
+            raise CcgError(f"Topic {id} is too small to split. Leave it whole.")
+        return self._divided(f"{id}.", members, 2)
 
     def _members(self, id: str) -> np.ndarray:
         division = self._divisions.get(id.rpartition(".")[0])
@@ -150,15 +160,23 @@ class Outline:
         """(cells,): the land of each leaf. Parts share out the land of their whole."""
         owners = np.full(self.model.torus.size, "", object)
         seen = as_seen_by_grids(self.model, self.bundles)
-        for whole, division in self._divisions.items():
-            totals = word_totals(seen.take(division.members), division.topics, len(division.ids))
+        divisions = self._divisions.values()
+        totals = [
+            word_totals(seen.take(each.members), each.topics, len(each.ids)) for each in divisions
+        ]
+        ends = np.cumsum([len(each.ids) for each in divisions])[:-1]
+        uses = np.split(cell_use(self.model, np.hstack(totals)), ends)
+        for (whole, division), usage in zip(self._divisions.items(), uses, strict=True):
             sizes = np.bincount(division.topics, self.bundles.sizes[division.members])
             if (land := owners == whole).any():
-                owners[land] = np.array(division.ids, object)[
-                    painted(cell_use(self.model, totals)[:, land], sizes)
-                ]
+                owners[land] = np.array(division.ids, object)[painted(usage[:, land], sizes)]
         index = {id: leaf for leaf, id in enumerate(self.leaves)}
         return np.array([index[id] for id in owners], np.int32)
+
+
+@lru_cache(1)  # A map asks twice.
+def _of_all(bundles: Bundles, count: int, lead: float) -> np.ndarray:
+    return grouped(bundles, np.arange(len(bundles)), count, lead)
 
 
 def _in_order(id: str) -> list[int]:
