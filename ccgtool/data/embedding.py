@@ -10,6 +10,7 @@ import numpy as np
 
 from ccgtool.data.archive import Archive, pack_rows, write_archive
 from ccgtool.data.documents import Documents, Selection
+from ccgtool.data.pairing import Pairing
 from ccgtool.data.rows import Rows
 from ccgtool.data.torus import Torus
 from ccgtool.data.vectors import Vectors
@@ -28,6 +29,7 @@ class Embedding:
     name: str = "the embedding"  # For messages; never saved.
     vectors: Vectors | None = None  # Those of the corpus, if the model has meaning.
     lead: float = 0.0  # That of the model's meaning.
+    pairing: Pairing | None = None  # That of the model.
 
     def __len__(self) -> int:
         return len(self.theta)
@@ -93,6 +95,7 @@ class Embedding:
         }
         arrays = {**pack_rows(self.theta), **self.documents.pack()}
         arrays |= self.vectors.pack() if self.vectors else {}
+        arrays |= self.pairing.pack() if self.pairing else {}
         write_archive(stream, "embedding", header, arrays)
 
     @classmethod
@@ -104,4 +107,5 @@ class Embedding:
         identity = archive.setting("identity", str)
         vectors = Vectors.read(archive, len(theta))
         lead = archive.setting("lead", float) if vectors else 0.0
-        return cls(theta, torus, identity, documents, kind, archive.name, vectors, lead)
+        pairing = Pairing.read(archive, theta.width)
+        return cls(theta, torus, identity, documents, kind, archive.name, vectors, lead, pairing)

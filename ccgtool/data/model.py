@@ -14,6 +14,7 @@ from ccgtool.data.archive import Archive, Arrays, pack_rows, write_archive
 from ccgtool.data.bundles import Bundles
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.meaning import Meaning
+from ccgtool.data.pairing import Pairing
 from ccgtool.data.rows import Rows
 from ccgtool.data.torus import Torus
 from ccgtool.data.vocabulary import Vocabulary
@@ -90,6 +91,7 @@ class Model:
     bundles: Bundles | None = None  # What its topics are made of. Version 1 had none.
     meaning: Meaning | None = None
     meaning_grids: tuple[Grid, ...] = ()  # Apart from `grids`, so that they never show as words.
+    pairing: Pairing | None = None  # If it was fitted onto another modality.
 
     def __repr__(self) -> str:
         grids = f"{len(self.grids)} grids" if len(self.grids) > 1 else "grid"
@@ -157,6 +159,7 @@ class Model:
             arrays |= grid.pack(f"meaning_{index}_")
         arrays |= self.meaning.pack() if self.meaning else {}
         arrays |= self.bundles.pack() if self.bundles else {}
+        arrays |= self.pairing.pack() if self.pairing else {}
         write_archive(stream, "model", header, arrays)
 
     @classmethod
@@ -183,4 +186,5 @@ class Model:
             tuple(Grid.read(archive, f"meaning_{each}_", len(meaning), torus) for each in numbers)
             if meaning
             else (),
+            Pairing.read(archive, len(numbers) * torus.size),
         )

@@ -71,9 +71,11 @@ def smallest_form(embedding: Embedding) -> Embedding:
     targets[columns] = np.arange(len(columns))
     if (indices := targets[embedding.theta.indices]).min(initial=0) < 0:
         return embedding
-    return replace(
-        embedding, theta=replace(embedding.theta, indices=indices, width=len(columns)), torus=small
-    )
+    if pairing := embedding.pairing:
+        means = pairing.means[..., columns] * (torus.size / small.size) ** 0.5
+        pairing = replace(pairing, means=means)
+    theta = replace(embedding.theta, indices=indices, width=len(columns))
+    return replace(embedding, theta=theta, torus=small, pairing=pairing)
 
 
 def smallest_forms(*sides: Shards[Any]) -> Sequence[Shards[Any]]:

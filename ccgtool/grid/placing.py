@@ -36,6 +36,7 @@ def embedding_of(model: Model, corpus: Corpus, steps: int | None = None) -> Embe
     blocks = [Rows.stack(list(_theta(model, grid, counts, steps))) for grid in model.whole_grids]
     theta = Rows.side_by_side(blocks)
     embedding = Embedding(theta, model.torus, model.identity, corpus.identified, model.kind)
+    embedding = replace(embedding, pairing=model.pairing)
     if not (model.meaning and (vectors := corpus.vectors)):
         return embedding
     if not vectors.origin.name:

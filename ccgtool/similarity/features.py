@@ -148,6 +148,11 @@ class Space:
             return cls(measure, scale=count / float(np.sum(tally.columns) or 1), intersects=True)
         return cls(measure, scale=(count / (tally.squares or 1)) ** 0.5)
 
+    @property
+    def of_queries(self) -> Space:
+        """What gives the features of queries, where those are not made as the targets' are."""
+        return self
+
     def finish(self, raw: Matrix) -> Matrix:
         """Raw features as the vectors that are compared. An unplaced document's is zero."""
         if self.idf is not None:

@@ -135,7 +135,7 @@ def nearest(
                 yield start + run.start, part, run
 
     for first, part, run in runs(queries, top):
-        asking = held.get((id(part), run.start, run.stop)) or Held(space, part.take(run))
+        asking = held.get((id(part), run.start, run.stop)) or Held(space.of_queries, part.take(run))
         floors = np.where(asking.part.placed, floor, np.inf)
         leaders = Leaders.above(floors, top, first + np.arange(len(floors)) if skips_own else None)
         for start, whole, own in runs(targets, 1):

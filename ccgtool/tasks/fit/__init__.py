@@ -27,6 +27,7 @@ from ccgtool.inputs import CorpusLike, ModelLike, continuing, corpus_of, listed,
 from ccgtool.keywords import Size, public, size
 from ccgtool.machine import Runner, require_memory
 from ccgtool.reporting import counted, examples, note, progress
+from ccgtool.tasks.fit.pairing import with_pairing
 from ccgtool.tasks.fit.settings import FitSettings
 from ccgtool.tasks.fit.training_set import TrainingSet
 from ccgtool.tasks.topics.assignment import Assignment
@@ -166,7 +167,8 @@ def _fit_onto(corpus: Corpus, embedding: Embedding, settings: FitSettings) -> Mo
                 "Make it again."
             )
         grids.append(_training(documents, torus, settings, index).onto(theta)[0])
-    return replace(_model(documents, torus, settings, grids, None), identity=embedding.identity)
+    model = replace(_model(documents, torus, settings, grids, None), identity=embedding.identity)
+    return with_pairing(model, corpus, embedding.take(partners), settings.seed)
 
 
 def _require_memory(documents: TrainingSet, torus: Torus, settings: FitSettings) -> None:

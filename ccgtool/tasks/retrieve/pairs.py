@@ -101,7 +101,7 @@ def rank_pairs(
 
 def _ranks(block: Vectorized, side: Targets, partners: np.ndarray) -> tuple[np.ndarray, int]:
     space = side.space
-    queries = space.features(block)
+    queries = space.of_queries.features(block)
 
     def scores_of(asking: Matrix, targets: Vectorized) -> np.ndarray:
         scores = space.comparer(space.features(targets))(asking)

@@ -14,6 +14,7 @@ from ccgtool.grid.coarsening import smallest_forms
 from ccgtool.inputs import origin_of
 from ccgtool.similarity.blending import blended
 from ccgtool.similarity.features import Measure, Space, Vectorized, comparable
+from ccgtool.similarity.hubs import without_hubs
 from ccgtool.similarity.phrasing import Phrasing, has_texts
 
 
@@ -55,7 +56,8 @@ class Targets:
     def blending(self, query: Vectorized) -> Targets:
         # Texts are given the targets' kind of vectors, and embeddings have theirs already.
         sample = self.first if isinstance(query, Corpus) else query
-        self.space = blended(self.space, sample, self.given)
+        space = blended(self.space, sample, self.given)
+        self.space = without_hubs(space, query, self.first) if space is self.space else space
         return self
 
     def __iter__(self) -> Iterator[tuple[int, Vectorized]]:
