@@ -39,6 +39,8 @@ WITHOUT = {
     "Smaller batches of short texts": lambda: patch.object(schedule, "SHORT_DOCUMENT", 0),
     "Fewer steps for short texts": lambda: patch.object(schedule, "INFERENCE_STEPS", (6, 6)),
     "Blending batches": lambda: _in_every_recipe(rate=1),
+    "Taking the smoothing away": lambda: _in_every_recipe(smoothing=1),
+    "Batches that follow the corpus": lambda: _in_every_recipe(share=0),
     "Common words first": lambda: _in_every_recipe(n_words=None),
     "Fewer strips in the layout": lambda: _in_every_recipe(keep=12),
     "Evening out the cells": lambda: patch.object(

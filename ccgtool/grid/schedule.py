@@ -20,7 +20,7 @@ RUNG_RATIO = 4  # Each grid on the way has about this many times the cells of th
 LARGE_CORPUS = 2e6  # Entries. Beyond it batches grow with the corpus's root, until they double.
 SWEPT_ENTRIES, MOST_SWEEPS = 1.5e6, 12  # A small corpus is swept until it has given this many.
 SHORT_DOCUMENT = 20  # Words. A shorter one costs about as much, so a batch takes no more of them.
-FEWEST_IN_BATCH = 256
+FEWEST_IN_BATCH, LARGEST_BATCH = 256, 1.2e6  # In documents, and in entries.
 MOST_PATIENCE = 4  # A corpus smaller than a batch gets up to this many times the steps instead.
 STEPS_PER_ROOT, INFERENCE_STEPS = 0.72, (3, 7)  # Short documents cannot support a sharp θ.
 THETA_QUANTUM = 0.005
@@ -47,6 +47,8 @@ class Recipe:
     rate: float = 1.0  # How far a step moves towards its batch.
     n_words: int | None = None  # Only this many of the most widely used words take part.
     keep: int = 12  # Strips that inference keeps.
+    smoothing: float = 1.0  # The share that is left of the first stage's.
+    share: float = 0.0  # A batch holds at least this much of the corpus, up to LARGEST_BATCH.
     most_words: int = 40  # Rising from stage to stage, this anneals the plain grid.
 
 
@@ -55,12 +57,15 @@ RECIPES = {
     "sketch": Recipe(steps=16, entries=45_000, rate=0.6, n_words=3000, most_words=10),
     # On each larger grid with windows of side 2: a place for every word.
     "layout": Recipe(steps=14, entries=130_000, rate=0.6, keep=8, most_words=15),
-    # On the last of those: every document has its say.
+    # A small corpus is swept on the last of those, and then on the full grid.
     "sweep": Recipe(most_words=25),
-    # On the full grid, for a small corpus.
     "settle": Recipe(),
-    # On the full grid, for a large corpus. Only common words have the evidence for finer detail.
-    "detail": Recipe(entries=400_000, rate=0.4, n_words=4000),
+    # A large one has the evidence to place rare words too, as the smoothing is taken away.
+    "gather": Recipe(5, 130_000, rate=0.7, keep=8, smoothing=0.5, share=1 / 8, most_words=15),
+    "sharpen": Recipe(5, 130_000, rate=0.7, keep=8, smoothing=0.05, share=1 / 8, most_words=20),
+    # Then every document has its say, and only common words get the full grid's finer detail.
+    "count": Recipe(smoothing=0, most_words=25),
+    "detail": Recipe(entries=400_000, rate=0.4, n_words=4000, smoothing=0),
 }
 
 
@@ -92,6 +97,7 @@ class Stage:
         if recipe.entries:
             entries = recipe.entries * np.clip(sqrt(n_entries / LARGE_CORPUS), 1, 2)
             entries *= max(sqrt(torus.capacity / 100), 1) if name == "layout" else 1
+            entries = max(entries, min(recipe.share * n_entries, LARGEST_BATCH))
             times *= min(max(entries / n_entries, 1), MOST_PATIENCE) if name == "sketch" else 1
             batch = min(
                 max(round(entries / max(length, SHORT_DOCUMENT)), FEWEST_IN_BATCH), n_documents
@@ -128,9 +134,10 @@ def schedule(torus: Torus, n_documents: int, n_entries: int, effort: str) -> lis
         ("sketch" if rung.capacity <= SKETCH_CAPACITY else "layout", rung, scale)
         for rung in coarser
     ]
-    stages += [("layout", last, scale), ("sweep", last, max(sweeps // 3, 1))]
     if settling := sweeps * 2 // 3:
+        stages += [("layout", last, scale), ("sweep", last, max(sweeps // 3, 1))]
         stages.append(("settle", torus, settling))
-    elif torus != last:
-        stages.append(("detail", torus, scale))
+    else:
+        stages += [("layout", last, scale / 2), ("gather", last, scale), ("sharpen", last, scale)]
+        stages += [("count", last, 1)] + [("detail", torus, scale)] * (torus != last)
     return [Stage.of(*stage, n_documents, n_entries) for stage in stages]

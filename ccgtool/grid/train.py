@@ -22,7 +22,8 @@ from ccgtool.grid.schedule import EFFORTS, Stage, schedule
 EXACT_STEPS, ONTO_STEPS, CONTINUING_STEPS = 100, 16, 4
 ALPHA_DOCUMENTS = 4000
 # While learning, each word gets this many times the mean word's occurrences, up to the most.
-SMOOTHING, MOST_SMOOTHING = 1.4, 80
+SMOOTHING = {"ccg": (2.5, 240), "cg": (1.4, 80)}
+LEAST_SMOOTHING = {"ccg": 0.15, "cg": np.inf}  # What late stages keep, for each unit of capacity.
 DOCUMENTS_PER_SMOOTHING = 40  # More than one occurrence for so many would drown a small corpus.
 
 
@@ -107,7 +108,10 @@ class Training:
         done = iter(np.cumsum(np.repeat(costs, [stage.steps for stage in stages]), dtype=float))
         whole = sum(cost * stage.steps for cost, stage in zip(costs, stages, strict=True))
         alpha = None
+        smoothing = learner.smoothing
         for stage in stages:
+            least = min(smoothing, max(stage.torus.capacity * LEAST_SMOOTHING[self.kind], 1))
+            learner = replace(learner, smoothing=max(smoothing * stage.recipe.smoothing, least))
             wanted = self._wanted(stage)
             mass = np.maximum(source.mass * wanted, learner.mass)
             learner = learner.moved_to(stage.torus, mass, self.rng)
@@ -144,8 +148,9 @@ class Training:
 
     def _smoothing(self, mass: np.ndarray) -> float:
         """Far more than the finished grid keeps, so that no rare word settles too early."""
-        most = min(MOST_SMOOTHING, self.source.n_documents / DOCUMENTS_PER_SMOOTHING)
-        return min(SMOOTHING * float(mass[mass > 0].mean()), max(most, 1))
+        times, most = SMOOTHING[self.kind]
+        most = min(most, self.source.n_documents / DOCUMENTS_PER_SMOOTHING)
+        return min(times * float(mass[mass > 0].mean()), max(most, 1))
 
     def _steps(self, usual: int) -> int:
         return ceil(usual * EFFORTS[self.effort])
