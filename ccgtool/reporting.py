@@ -18,6 +18,11 @@ def note(marked: str) -> None:
     _log.info(Message(marked))
 
 
+def announce(marked: str) -> None:
+    """A line that explains a wait, and so is shown at once."""
+    _log.info(Message(marked), extra={"at_once": True})
+
+
 def progress(share: float, detail: str = "") -> None:
     """So much of the work is done, from 0 to 1."""
     if watcher := _watcher.get():

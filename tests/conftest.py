@@ -32,6 +32,15 @@ class Outcome:
         return json.loads(self.out)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def no_silent_fallback():
+    """A loop that came to raise or allocate would else pass every test, through plain Numba."""
+    with pytest.MonkeyPatch.context() as patch:
+        if not os.environ.get("CCG_PLAIN_NUMBA"):
+            patch.setattr("ccgtool.loops.compiler.plain_entry", lambda name, *_: pytest.fail(name))
+        yield
+
+
 @pytest.fixture(scope="session")
 def ccg():
     """Run a command in this process and check its exit code: ccg("info", path, code=0)."""
@@ -50,6 +59,8 @@ def ccg():
 @pytest.fixture(scope="session")
 def shell():
     """Run a shell line with the installed command on the path, as real processes."""
+    if os.name != "posix":
+        pytest.skip("These lines are for a Unix shell")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
     def call(line, cwd, code=0):

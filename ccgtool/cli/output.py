@@ -37,7 +37,10 @@ class _Summary(logging.Handler):
         self.lines: dict[str, None] = {}
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.lines[record.msg] = None
+        if hasattr(record, "at_once"):
+            say(record.msg)
+        else:
+            self.lines[record.msg] = None
 
 
 @contextmanager

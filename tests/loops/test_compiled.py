@@ -2,15 +2,20 @@ import os
 import shutil
 import subprocess
 import sys
+from types import SimpleNamespace
+from unittest.mock import Mock
+from uuid import uuid4
 
 import numpy as np
 import pytest
 from generated import random_counts
 
 import ccgtool
+from ccgtool.counting.codes import Words
 from ccgtool.data.rows import Rows
 from ccgtool.grid.batches import tally
-from ccgtool.loops import compiled
+from ccgtool.loops import compiled, compiler
+from ccgtool.loops.compiler import plain_entry
 
 ROWS = Rows.of(np.array([[1, 0], [2, 3]]))
 
@@ -85,3 +90,67 @@ def test_no_loop_writes_outside_its_buffers(shape, kind, guarded_loops):
     embedding = ccgtool.embed(ccgtool.fit(counts[:9] + 1, init=model), counts)
     assert np.isfinite(ccgtool.kernel(embedding).matrix).all()
     assert np.isfinite(ccgtool.fit(counts, onto=embedding).pi).all()
+
+
+def broken(*_arguments):
+    raise RuntimeError("not on this system")
+
+
+@pytest.mark.parametrize("step", ["create_pass_builder", "create_mcjit_compiler"])
+def test_plain_numba_takes_over_if_compiling_or_loading_fails(step, caches, tmp_path, monkeypatch):
+    monkeypatch.setattr(compiled, "llvm", llvm := SimpleNamespace(**vars(compiled.llvm)))
+    monkeypatch.setattr(compiler, "llvm", llvm)
+    monkeypatch.setattr(compiler, "plain_entry", plain := Mock(wraps=plain_entry))
+    monkeypatch.setattr(compiler, "compile_object", private := Mock(wraps=compiler.compile_object))
+    setattr(llvm, step, broken)
+    for _ in range(2):
+        caches(tmp_path)
+        assert tally(ROWS)[1].tolist() == [3, 3]
+    assert (private.call_count, plain.call_count) == (1, 2)
+
+
+def test_a_processor_whose_features_are_unknown_keeps_the_shortcut(caches, tmp_path, monkeypatch):
+    monkeypatch.setattr(compiled.llvm, "get_host_cpu_features", broken)
+    caches(tmp_path)
+    assert tally(ROWS)[1].tolist() == [3, 3]
+
+
+def test_plain_numba_goes_from_texts_to_the_same_embedding(sample, sample_csv, caches, monkeypatch):
+    caches()
+    monkeypatch.setattr(compiler, "plain_entry", plain_entry)
+    monkeypatch.setenv("CCG_PLAIN_NUMBA", "1")
+    corpus, usual = ccgtool.vectorize(sample_csv), ccgtool.load(sample / "corpus.npz")
+    assert np.array_equal(corpus.counts.dense(), usual.counts.dense())
+    theta = ccgtool.embed(sample / "model.npz", corpus).theta.dense()
+    assert np.abs(theta - ccgtool.load(sample / "embedding.npz").theta.dense()).mean() < 1e-5
+
+
+@pytest.mark.parametrize("plain", ["", "1"])
+def test_a_run_compiles_and_says_so_only_after_a_change(plain, tmp_path):
+    package = shutil.copytree(
+        compiled._HERE.parent, tmp_path / "ccgtool", ignore=lambda *_: ["__pycache__"]
+    )
+    script = """
+from ccgtool.cli.output import telling
+from ccgtool.counting.codes import Words
+with telling(""):
+    print(Words.of(["salt"]).codes[0])
+"""
+
+    def outcome():
+        away = {"CCG_PLAIN_NUMBA": plain, "PYTHONPATH": str(tmp_path)}
+        how = {"cwd": tmp_path, "env": os.environ | away, "capture_output": True, "check": True}
+        done = subprocess.run([sys.executable, "-c", script], input=b"", **how)
+        return int(done.stdout), done.stderr.startswith(b"Compiling")
+
+    # A mark in the sources keeps any cache of the user's out of this.
+    callee = package / "loops" / "pieces.py"
+    callee.write_text(source := f"# {uuid4()}\n{callee.read_text('utf-8')}", "utf-8")
+    code = Words.of(["salt"]).codes[0]
+    assert [outcome(), outcome()] == [(code, True), (code, False)]
+    callee.write_text(source.replace("uint64(32)", "uint64(31)"), "utf-8")
+    changed, has_compiled = outcome()
+    assert changed != code and has_compiled
+    for cached in (package / "loops" / "__pycache__").glob("*hash_words*"):
+        cached.write_bytes(b"damaged")
+    assert outcome() == (changed, True)
