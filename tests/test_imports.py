@@ -12,9 +12,11 @@ from pathlib import Path
 
 import pytest
 
+import ccgtool
 from ccgtool.cli.app import COMMANDS
 
 ROOT = Path(__file__).parent.parent
+PACKAGE = Path(ccgtool.__file__).parent
 
 # A part imports itself and the parts of earlier layers.
 LAYERS = [
@@ -47,8 +49,8 @@ def imports_of(path):
 def imports():
     """Pairs such as ("cli/app", ["ccgtool", "errors", "CcgError"])."""
     return [
-        (path.relative_to(ROOT / "ccgtool").with_suffix("").as_posix(), name.split("."))
-        for path in (ROOT / "ccgtool").rglob("*.py")
+        (path.relative_toPACKAGE.with_suffix("").as_posix(), name.split("."))
+        for path in PACKAGE.rglob("*.py")
         for name in imports_of(path)
     ]
 
@@ -132,7 +134,7 @@ def test_everyday_commands_load_neither_scikit_learn_nor_numba(ccg, sample, samp
 
 
 def test_no_two_files_import_each_other(imports):
-    paths = (path.relative_to(ROOT / "ccgtool") for path in (ROOT / "ccgtool").rglob("*.py"))
+    paths = (path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py"))
     modules = {path.with_suffix("").as_posix().removesuffix("/__init__") for path in paths}
     links = {
         (
@@ -146,7 +148,7 @@ def test_no_two_files_import_each_other(imports):
 
 
 def test_tasks_holds_the_commands_and_nothing_else():
-    homes = {path.stem for path in (ROOT / "ccgtool" / "tasks").glob("[!_]*")}
+    homes = {path.stem for path in (PACKAGE / "tasks").glob("[!_]*")}
     # The map has a room of its own, and typed queries are part of retrieve's released interface.
     assert homes - {"typed"} == {name for names in COMMANDS.values() for name in names} - {"map"}
 
@@ -154,7 +156,7 @@ def test_tasks_holds_the_commands_and_nothing_else():
 def test_no_public_name_means_two_things():
     names = Counter(
         node.name
-        for path in (ROOT / "ccgtool").rglob("*.py")
+        for path in PACKAGE.rglob("*.py")
         if not {"commands", "loops"} & set(path.parts)
         for node in ast.parse(path.read_text("utf-8")).body
         if isinstance(node, ast.ClassDef | ast.FunctionDef) and not node.name.startswith("_")

@@ -16,7 +16,7 @@ RELEASED = ROOT / "tests" / "released" / "0.1.0.md"
 
 def run_page(shell, page, folder):
     (folder / "sample_data").symlink_to(ROOT / "sample_data")
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
     # The block that installs and tests is what runs this test.
     return shell(
         "set -e\n" + "".join(block for block in blocks if "make test" not in block), folder
@@ -25,21 +25,23 @@ def run_page(shell, page, folder):
 
 def test_the_readme_goes_from_a_sheet_to_a_map(shell, tmp_path):
     run_page(shell, "README.md", tmp_path)
-    assert (tmp_path / "map.html").read_text().lower().startswith("<!doctype html>")
+    assert (tmp_path / "map.html").read_text("utf-8").lower().startswith("<!doctype html>")
 
 
 def test_the_walkthrough_runs(shell, tmp_path):
     run_page(shell, "docs/walkthrough.md", tmp_path)
-    assert (tmp_path / "labels.csv").read_text().splitlines()[1].startswith("supper,moroccan,")
+    assert (
+        (tmp_path / "labels.csv").read_text("utf-8").splitlines()[1].startswith("supper,moroccan,")
+    )
     assert len(load(tmp_path / "model.npz").grids) == 4
-    assert (tmp_path / "sweep.tsv").read_text().count("perplexity\tunigram") == 3
+    assert (tmp_path / "sweep.tsv").read_text("utf-8").count("perplexity\tunigram") == 3
 
 
 @pytest.mark.parametrize(
     "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
 )
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
@@ -54,7 +56,7 @@ def run_python(page):
 def workplace(ccg, sample, sample_csv, tmp_path, monkeypatch):
     """The sample's files, with some labels left to fill."""
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "sample_data").symlink_to(ROOT / "sample_data")
+    shutil.copytree(ROOT / "sample_data", tmp_path / "sample_data")
     shutil.copy(sample / "model.npz", tmp_path)
     with sample_csv.open(encoding="utf-8", newline="") as lines:
         table = {name: cells for name, *cells in zip(*csv.reader(lines), strict=True)}

@@ -1,10 +1,12 @@
 """Registers the commands, and turns errors and signals into messages and exit codes."""
 
+import errno
 import inspect
 import io
 import os
 import re
 import signal
+import stat
 import sys
 import threading
 from _thread import interrupt_main
@@ -29,6 +31,7 @@ COMMANDS = {
     "Use": ("classify", "label", "retrieve"),
     "Check": ("score", "tune", "info"),
 }
+_READER_LEFT = 141  # What a shell reports after SIGPIPE.
 
 
 def _print_version(wanted: bool) -> None:
@@ -128,6 +131,18 @@ def _interrupt_again(ignored: Any) -> None:
         sys.__unraisablehook__(ignored)
 
 
+class _Pipe(io.FileIO):
+    """Where there is no SIGPIPE, a reader that has left shows as an error in writing."""
+
+    def write(self, content: Any) -> int:
+        try:
+            return super().write(content)
+        except OSError as fault:
+            if fault.errno in (errno.EPIPE, errno.EINVAL):
+                raise SystemExit(_READER_LEFT) from None
+            raise
+
+
 def main() -> NoReturn:
     sys.unraisablehook = _interrupt_again
     start_with_one_blas_thread()
@@ -143,6 +158,9 @@ def main() -> NoReturn:
     sys.stderr = sys.stderr or open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
     # A closed output fails as any other that cannot be written, and only if it is used.
     sys.stdout = sys.stdout or open(os.open(os.devnull, os.O_RDONLY), "w", encoding="utf-8")  # noqa: SIM115
+    if stat.S_ISFIFO(os.fstat(descriptor := sys.stdout.fileno()).st_mode):
+        pipe = io.BufferedWriter(_Pipe(descriptor, "w", closefd=False))
+        sys.stdout = io.TextIOWrapper(pipe, "utf-8")
     for stream in sys.stdout, sys.stderr:
         # Results are UTF-8 with LF in any pipe or file. A terminal shows what it can.
         encoding = None if stream.isatty() else "utf-8"

@@ -1,6 +1,8 @@
 """Arguments and options that several commands share."""
 
+import glob
 import inspect
+import os
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Literal
 
@@ -140,3 +142,14 @@ def passed_to(function: Callable[..., Any], arguments: Mapping[str, Any]) -> dic
     parameters = inspect.signature(function).parameters.values()
     names = [each.name for each in parameters if each.kind != each.VAR_POSITIONAL]
     return {name: arguments[name] for name in names if name in arguments}
+
+
+def expand_wildcards(names: list[str] | None) -> list[str]:
+    """The files for each name with * or ?, which the shells of Windows pass on as typed."""
+
+    def matches(name: str) -> list[str]:
+        found = [] if os.path.exists(name) else glob.glob(name.replace("[", "[[]"))
+        # Office keeps a hidden ~$name.xlsx beside a file that is open.
+        return sorted(path for path in found if not os.path.basename(path).startswith("~$"))
+
+    return [path for name in names or () for path in matches(name) or [name]]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from ccgtool.cli.options import flag, option
+from ccgtool.cli.options import expand_wildcards, flag, option
 
 _INPUTS = (
     "Tables (CSV, TSV, .xlsx, JSON, JSON Lines, Parquet), one document a line, PDF or Word files, "
@@ -20,7 +20,9 @@ _MEANING = (
     "It is downloaded once from the Hugging Face hub."
 )
 
-Inputs = Annotated[list[str] | None, Argument(metavar="INPUT...", help=_INPUTS)]
+Inputs = Annotated[
+    list[str] | None, Argument(metavar="INPUT...", help=_INPUTS, callback=expand_wildcards)
+]
 Text = Annotated[
     list[str] | None,
     option("COL", "The text column, if not 'text'. Repeat to join.", "Reading"),

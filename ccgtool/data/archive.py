@@ -68,7 +68,7 @@ def pack_rows(rows: Rows, prefix: str = "") -> Arrays:
 def write_archive(stream: IO[bytes], kind: str, header: Mapping[str, Any], arrays: Arrays) -> None:
     """Write to a seekable stream, as `destination.writing` gives."""
     stamp = pack_json({"kind": kind, "version": FORMAT_VERSION, **header})
-    np.savez(stream, allow_pickle=False, **{HEADER: stamp}, **arrays)
+    np.savez(stream, **{HEADER: stamp}, **arrays)  # type: ignore[arg-type]
 
 
 def view_npy(content: bytes) -> np.ndarray:
@@ -97,6 +97,8 @@ class Archive:
         if not (magic := stream.read(2)):
             raise CcgError(f"{name} is empty. Check the command that should have written it.")
         if magic != b"PK":
+            if stream.read(8) == "PK\3\4".encode("utf-16-le"):
+                raise CcgError(f"{name} was spoilt by PowerShell's >. Make it again with `-o`.")
             raise CcgError(f"{name} is not a ccg file. To read text, start with `ccg vectorize`.")
         with self._reading("it is cut short or not a whole .npz archive"):
             self._zip = zipfile.ZipFile(stream)

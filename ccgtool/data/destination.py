@@ -72,6 +72,8 @@ def check_destination(
             raise UsageError(f"{destination} is also an input. Name another file with `-o`.")
         if not os.access(target, os.W_OK):
             raise CcgError(f"{destination} is read-only. Name another file with `-o`.")
+        with _blaming(destination):
+            target.open("r+b").close()  # Windows replaces no file that Excel has open.
         for source in sources if kind in ROW_ENDINGS else ():
             refuse_if_source(destination, stamp_of(source).get("columns", []))
     _check_kind(destination, kind, header)
@@ -112,6 +114,8 @@ def _blaming(destination: Source) -> Iterator[None]:
         name = "standard output" if str(destination) == "-" else destination
         missing = isinstance(fault, FileNotFoundError)
         cause = "its folder does not exist" if missing else (fault.strerror or str(fault)).lower()
+        if isinstance(fault, PermissionError) and os.path.isfile(destination):
+            cause += ", or another program has it open"
         raise CcgError(f"Cannot write {name}: {cause}. Fix that, or write elsewhere.") from fault
 
 
@@ -155,7 +159,8 @@ def _unnamed_until_done(path: Path) -> Iterator[IO[bytes]]:
         try:
             open_files = os.open("/proc/self/fd", os.O_RDONLY)
             stack.callback(os.close, open_files)
-            descriptor = os.open(path.parent, os.O_TMPFILE | os.O_RDWR, 0o666)
+            unnamed = os.O_TMPFILE  # type: ignore[attr-defined]
+            descriptor = os.open(path.parent, unnamed | os.O_RDWR, 0o666)
         except (AttributeError, OSError):
             descriptor = None
         stream = stack.enter_context(open(descriptor or path, "r+b" if descriptor else "xb"))

@@ -90,7 +90,7 @@ def _visible(members: Iterable[Member], skipped: Counter[str]) -> list[Member]:
 def list_folder(folder: Path, skipped: Counter[str]) -> list[Member]:
     def walk(place: Path, above: tuple[Path, ...]) -> Iterator[Member]:
         for path in place.iterdir():
-            parts = _parts(str(path.relative_to(folder)))
+            parts = _parts(path.relative_to(folder).as_posix())
             if path.is_file() or path.name.startswith("."):
                 yield Member(
                     parts, path.stat().st_size if path.is_file() else 0, partial(path.open, "rb")

@@ -134,7 +134,9 @@ def test_retrieval_keeps_a_row_for_the_unplaced(run, tmp_path):
     outcome = run("retrieve new.emb all.emb.npz --top 2 --json -o", tmp_path / "found.jsonl")
     queries = outcome.json["queries"]
     assert [len(query["matches"]) for query in queries] == [2] * 30 + [0, 2]
-    saved = [json.loads(line) for line in (tmp_path / "found.jsonl").read_text().splitlines()]
+    saved = [
+        json.loads(line) for line in (tmp_path / "found.jsonl").read_text("utf-8").splitlines()
+    ]
     assert saved[60] == {
         "query": "=empty",
         "rank": None,

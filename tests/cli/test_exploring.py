@@ -1,5 +1,4 @@
 import os
-import pty
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -23,7 +22,8 @@ def awkward(ccg, tmp_path_factory):
 
 
 def at_a_terminal(*arguments):
-    ours, theirs = pty.openpty()
+    pytest.importorskip("termios")
+    ours, theirs = os.openpty()
     environment = os.environ | {"COLUMNS": "250", "TERM": "xterm", "NO_COLOR": "1"}
     command = [sys.executable, "-m", "ccgtool", *map(str, arguments)]
     with subprocess.Popen(command, stdout=theirs, stderr=theirs, env=environment) as process:

@@ -1,7 +1,7 @@
 """The conventions of the command line, mostly with real processes."""
 
 import os
-import pty
+import shutil
 import signal
 import subprocess
 import sys
@@ -28,7 +28,8 @@ def large(tmp_path_factory):
 
 
 def at_a_terminal(*arguments, cwd):
-    leader, follower = pty.openpty()
+    pytest.importorskip("termios")
+    leader, follower = os.openpty()
     process = subprocess.Popen(
         [CCG, *map(str, arguments)],
         cwd=cwd,
@@ -104,7 +105,7 @@ def test_a_fault_gets_one_message_and_harms_no_file(
 ):
     monkeypatch.chdir(tmp_path)
     for name in ("corpus.npz", "model.npz"):
-        Path(name).symlink_to(sample / name)
+        shutil.copy(sample / name, name)
     Path("short.npz").write_bytes(Path("corpus.npz").read_bytes()[:5000])
     for name, value in (("nan", np.nan), ("negative", -1), ("zeros", 0)):
         sparse.save_npz(name, sparse.csr_array(np.array([[value, 0.0]])))
@@ -116,7 +117,7 @@ def test_a_fault_gets_one_message_and_harms_no_file(
     message = ccg("fit", *arguments.split(), "-o", "out.npz", code=code).err
     assert cause in message
     assert message.count("\n") == 1
-    assert (Path("out.npz").read_text(), set(tmp_path.iterdir())) == ("old", before)
+    assert (Path("out.npz").read_text("utf-8"), set(tmp_path.iterdir())) == ("old", before)
 
 
 def test_another_vocabulary_is_matched_by_word_and_reported(ccg, sample, tmp_path):
@@ -162,6 +163,7 @@ def test_at_a_terminal_the_model_goes_beside_its_input_once(sample, tmp_path):
     assert (code, "-o" in shown) == (2, True)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="Windows sends no SIGINT to one process")
 def test_ctrl_c_exits_with_130_and_leaves_nothing(large, tmp_path):
     process = subprocess.Popen(
         [CCG, "fit", "--ensemble", "256", "-o", tmp_path / "model.npz"],

@@ -1,7 +1,6 @@
 """Folders of shards, on one machine and on a real scheduler with two worker processes."""
 
 import os
-import signal
 import socket
 import sys
 from functools import partial
@@ -117,7 +116,7 @@ def test_a_worker_killed_midway_changes_nothing(shards, address, tmp_path):
     def dying_once(marker, function, part):
         if part.number == 3 and not os.path.exists(marker):
             Path(marker).touch()
-            os.kill(os.getpid(), signal.SIGKILL)
+            os._exit(1)
         return function(part)
 
     corpus, settings, marker = (

@@ -14,7 +14,7 @@ def old(tmp_path):
 
 
 def is_untouched(old):
-    return old.read_text() == "old" and list(old.parent.iterdir()) == [old]
+    return old.read_text("utf-8") == "old" and list(old.parent.iterdir()) == [old]
 
 
 def test_a_failure_leaves_the_old_file(old):
@@ -41,12 +41,17 @@ def test_a_disk_that_fills_up(old, shell, sample_csv):
     assert is_untouched(old)
 
 
+@pytest.mark.skipif(os.name != "posix", reason="Modes and links are POSIX's")
 def test_the_mode_and_a_link_survive(old):
     old.chmod(0o640)
     (link := old.with_name("link.npz")).symlink_to(old)
     with writing(link, None) as stream:
         stream.write(b"new")
-    assert link.is_symlink() and old.read_text() == "new" and old.stat().st_mode & 0o777 == 0o640
+    assert (
+        link.is_symlink()
+        and old.read_text("utf-8") == "new"
+        and old.stat().st_mode & 0o777 == 0o640
+    )
 
 
 def test_impossible_destinations_are_refused_first(old, monkeypatch):

@@ -17,7 +17,7 @@ from ccgtool.tasks.embed import embed
 from ccgtool.tasks.vectorize import vectorize
 
 FOLDER = Path(__file__).with_name("version_1")
-FACTS = json.loads((FOLDER / "facts.json").read_text())
+FACTS = json.loads((FOLDER / "facts.json").read_text("utf-8"))
 
 
 def table():

@@ -150,7 +150,7 @@ def test_a_late_error_leaves_the_old_shards(monkeypatch, tmp_path):
     source = tmp_path / "in.jsonl"
     source.write_text((json.dumps({"text": "salt pepper"}) + "\n") * 30)
     vectorize([source], output=tmp_path / "shards", shard_size=20)
-    source.write_text(source.read_text() * 2 + "{broken\n")
+    source.write_text(source.read_text("utf-8") * 2 + "{broken\n")
     with pytest.raises(CcgError, match="line 61"):
         vectorize([source], output=tmp_path / "shards", shard_size=20)
     assert len(load(tmp_path / "shards")) == 30

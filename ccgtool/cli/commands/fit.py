@@ -13,7 +13,10 @@ _ONTO = "Learn these words on the grid of the same items' embedding in another m
 
 
 def fit(
-    corpora: Annotated[list[str] | None, Argument(metavar="CORPUS...", help=_CORPORA)] = None,
+    corpora: Annotated[
+        list[str] | None,
+        Argument(metavar="CORPUS...", help=_CORPORA, callback=options.expand_wildcards),
+    ] = None,
     output: options.ArchiveOutput = None,
     grid: Annotated[
         str | None,
