@@ -4,7 +4,7 @@ CCG := $(BIN)/ccg
 OUT := out
 LOOPS := $(wildcard ccgtool/loops/*.py)
 
-.PHONY: install demo test bench quality scale paper clean
+.PHONY: install demo test platforms bench quality scale paper clean
 .DELETE_ON_ERROR:
 
 install: .venv/compiled
@@ -20,13 +20,15 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable '.[$*]'
 	touch $@
 
-# Runs every compiled loop once, so that the first real command finds them all ready.
+# Runs the everyday loops once, so that the first real commands find them compiled.
 .venv/compiled: .venv/installed $(LOOPS)
-	$(CCG) vectorize -q sample_data/recipes.csv -o .venv/corpus.npz
+	$(CCG) vectorize -q sample_data/recipes.csv --label cuisine -o .venv/corpus.npz
 	$(CCG) fit -q .venv/corpus.npz --kind cg -o .venv/model.npz
 	$(CCG) fit -q .venv/corpus.npz --init .venv/model.npz -o /dev/null
 	$(CCG) fit -q .venv/corpus.npz | $(CCG) embed -q - .venv/corpus.npz | $(CCG) kernel -q -o /dev/null
-	rm .venv/corpus.npz .venv/model.npz
+	$(CCG) embed -q .venv/model.npz .venv/corpus.npz | $(CCG) classify -q - .venv/corpus.npz > /dev/null
+	$(CCG) fit -q .venv/corpus.npz | $(CCG) map -q - .venv/corpus.npz -o .venv/map.html
+	rm .venv/corpus.npz .venv/model.npz .venv/map.html
 	touch $@
 
 demo: install
@@ -44,6 +46,11 @@ test: install .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -n 2
+
+# The tests under Wine and QEMU, and on other versions. docs/platforms.md says what they need.
+PLATFORMS ?= windows arm oldest colab newest
+platforms: .venv/installed-dev
+	PATH="$(abspath $(BIN)):$$PATH" scripts/platforms.sh $(OUT)/platforms $(PLATFORMS)
 
 # BERTopic has an environment of its own, so that its pins do not change ours.
 .venv-bertopic/installed: | $(BIN)/python

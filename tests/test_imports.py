@@ -49,7 +49,7 @@ def imports_of(path):
 def imports():
     """Pairs such as ("cli/app", ["ccgtool", "errors", "CcgError"])."""
     return [
-        (path.relative_toPACKAGE.with_suffix("").as_posix(), name.split("."))
+        (path.relative_to(PACKAGE).with_suffix("").as_posix(), name.split("."))
         for path in PACKAGE.rglob("*.py")
         for name in imports_of(path)
     ]
