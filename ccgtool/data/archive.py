@@ -238,7 +238,7 @@ def _damaged(name: str, cause: str) -> CcgError:
 def unpack_strings(packed: np.ndarray, length: int, name: str, noun: str) -> list[str]:
     """The list of `length` strings that `pack_json` was given."""
     try:
-        values = orjson.loads(packed.tobytes())
+        values = orjson.loads(np.ascontiguousarray(packed).data.cast("B"))
     except ValueError as fault:
         raise _damaged(name, f"its {noun} cannot be read") from fault
     if not (isinstance(values, list) and set(map(type, values)) <= {str}):

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import operator
 import reprlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, reduce
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
-from ccgtool.data.archive import Archive, pack_json, pack_rows, unpack_strings, write_archive
+from ccgtool.data.archive import Archive, pack_json, pack_rows, write_archive
+from ccgtool.data.cells import LazyColumns, PackedCells
 from ccgtool.data.columns import find_column, plain_name
 from ccgtool.data.documents import Documents, Selection, pick
 from ccgtool.data.gate import check_shape
@@ -21,31 +22,6 @@ from ccgtool.data.vectors import Vectors
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError
 from ccgtool.reporting import note
-
-
-class LazyColumns(Mapping[str, list[str]]):
-    """Columns that are unpacked when first used, because most commands never need the texts."""
-
-    def __init__(self, names: Iterable[str], fetch: Callable[[str], list[str]]) -> None:
-        self._names = dict.fromkeys(names)
-        self._fetch = cache(fetch)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return dict, (dict(self),)
-
-    def __getitem__(self, name: str) -> list[str]:
-        if name not in self:
-            raise KeyError(name)
-        return self._fetch(name)
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._names
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
-
-    def __len__(self) -> int:
-        return len(self._names)
 
 
 def weigh(counts: Rows, weighting: str) -> Rows:
@@ -169,7 +145,7 @@ class Corpus:
             self,
             counts=self.counts.take(rows),
             documents=self.documents.take(rows),
-            columns=LazyColumns(self.columns, lambda name: pick(self.columns[name], rows)),
+            columns=LazyColumns.taken(self.columns, rows, len(self)),
             text_hashes=None if self.text_hashes is None else self.text_hashes[rows],
             vectors=self.vectors and self.vectors.take(rows),
         )
@@ -211,6 +187,7 @@ class Corpus:
         vocabulary = reduce(Vocabulary.extended, (part.vocabulary for part in parts))
         hashes = [part.text_hashes for part in parts if part.text_hashes is not None]
 
+        @cache
         def cells(name: str) -> list[str]:
             return [cell for part in parts for cell in part.columns.get(name, [""] * len(part))]
 
@@ -218,7 +195,10 @@ class Corpus:
             Rows.stack([part.matched_to(vocabulary, parts[0].name).counts for part in parts]),
             vocabulary,
             Documents.stack([part.documents for part in parts]),
-            LazyColumns((name for part in parts for name in part.columns), cells),
+            LazyColumns(
+                (name for part in parts for name in part.columns),
+                lambda name, rows: cells(name) if rows is None else pick(cells(name), rows),
+            ),
             tuple(dict.fromkeys(name for part in parts for name in part.text_columns)),
             np.concatenate(hashes) if len(hashes) == len(parts) else None,
             parts[0].name,
@@ -245,15 +225,16 @@ class Corpus:
         archive.check(named and set(text_names) <= set(names), "its columns are inconsistent")
         has_hashes = "text_hashes" in archive
         packed = {
-            name: archive.array(f"column_{index}", "u", (None,)) for index, name in enumerate(names)
+            name: PackedCells(
+                archive.array(f"column_{index}", "u", (None,)), len(counts), archive.name
+            )
+            for index, name in enumerate(names)
         }
         return cls(
             counts,
             Vocabulary.read(archive, counts.width),
             Documents.read(archive, len(counts)),
-            LazyColumns(
-                names, lambda name: unpack_strings(packed[name], len(counts), archive.name, "cells")
-            ),
+            LazyColumns(names, lambda name, rows: packed[name](rows)),
             tuple(text_names),
             archive.array("text_hashes", "u", (len(counts),)) if has_hashes else None,
             archive.name,

@@ -18,7 +18,8 @@ def pick(values: Sequence[str], rows: Selection) -> list[str]:
     """Strings by index array, mask or slice."""
     if isinstance(rows, slice):
         return list(values[rows])
-    return [values[row] for row in np.arange(len(values))[rows].tolist()]
+    indices = np.flatnonzero(rows) if np.asarray(rows).dtype == bool else np.asarray(rows, np.intp)
+    return [values[row] for row in indices.tolist()]
 
 
 @dataclass(frozen=True)

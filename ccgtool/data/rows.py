@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ccgtool.machine import in_parallel
+
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+_WORTH_THREADS = 500_000  # Entries to copy.
 
 
 def offsets(lengths: np.ndarray) -> np.ndarray:
@@ -42,12 +46,29 @@ class Rows:
         """The rows of all parts, which have one width."""
         if len(parts) == 1:
             return parts[0]
-        return cls(
-            offsets(np.concatenate([part.lengths for part in parts])),
-            np.concatenate([part.indices for part in parts]),
-            np.concatenate([part.data for part in parts]),
-            parts[0].width,
-        )
+        indptr = offsets(np.concatenate([part.lengths for part in parts]))
+        indices, data = np.empty(indptr[-1], np.int32), np.empty(indptr[-1], parts[0].data.dtype)
+        starts = offsets(np.array([len(part.data) for part in parts]))
+
+        def copy(at: int) -> None:
+            span = slice(starts[at], starts[at + 1])
+            indices[span], data[span] = parts[at].indices, parts[at].data
+
+        list((in_parallel if len(data) > _WORTH_THREADS else map)(copy, range(len(parts))))
+        return cls(indptr, indices, data, parts[0].width)
+
+    @classmethod
+    def grown(cls, parts: Iterable[Rows]) -> Rows:
+        """As `stack`, for one or more parts that need not all be in memory beside the result."""
+        lengths = []
+        indices, data = np.zeros(0, np.int32), np.zeros(0, np.float32)
+        for part in parts:
+            lengths.append(part.lengths)
+            for whole, more in ((indices, part.indices), (data, part.data)):
+                end = len(whole)
+                whole.resize(end + len(more), refcheck=False)
+                whole[end:] = more
+        return cls(offsets(np.concatenate(lengths)), indices, data, part.width)
 
     @classmethod
     def one_each(cls, columns: np.ndarray, width: int) -> Rows:
@@ -138,8 +159,12 @@ class Rows:
 
     def where(self, kept: np.ndarray) -> Rows:
         """Only the entries that a mask over the entries keeps."""
-        lengths = self.sum_entries(kept.astype(np.int32))
-        return Rows(offsets(lengths), self.indices[kept], self.data[kept], self.width)
+        if 8 * np.count_nonzero(kept) > 7 * len(kept):  # Listing the others is far quicker.
+            indptr = self.indptr - np.searchsorted(np.flatnonzero(~kept), self.indptr)
+        else:
+            kept = np.flatnonzero(kept)
+            indptr = np.searchsorted(kept, self.indptr)
+        return Rows(indptr, self.indices[kept], self.data[kept], self.width)
 
     def move_columns(self, targets: np.ndarray, width: int) -> Rows:
         """Send column i to targets[i], or drop it where that is -1. Columns that meet add up."""

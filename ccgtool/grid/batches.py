@@ -6,7 +6,7 @@ import numpy as np
 
 from ccgtool.data.rows import Rows, offsets, scrambled
 from ccgtool.data.vocabulary import Vocabulary
-from ccgtool.grid.strips import blank_rows, equal_spans, filled
+from ccgtool.grid.strips import blank_rows, equal_spans
 from ccgtool.loops.compiled import run_loop
 
 CHUNK_ENTRIES, CHUNK_DOCUMENTS = 4_000_000, 100_000
@@ -16,7 +16,7 @@ def wanted_rows(rows: Rows, chosen: np.ndarray, wanted: np.ndarray) -> Rows:
     """The chosen rows, with only the columns that the mask `wanted` keeps."""
     out = blank_rows(len(chosen), (rows.indptr[chosen + 1] - rows.indptr[chosen]).sum(), rows.width)
     run_loop("gather_rows", rows, chosen, len(chosen), wanted.view(np.uint8), out)
-    return filled(out)
+    return out.take(slice(None))
 
 
 def tally(rows: Rows) -> tuple[np.ndarray, np.ndarray]:

@@ -86,12 +86,6 @@ class _Scratch:
 _FLAT = blank_rows(0, 0, 0)
 
 
-def _trimmed(theta: Rows) -> Rows:
-    """A copy of what was filled, which frees the far larger room that was set aside."""
-    used = filled(theta)
-    return replace(used, indices=used.indices.copy(), data=used.data.copy())
-
-
 def _effort(documents: Rows, windows: Windows, plan: Plan) -> np.ndarray:
     per_word = windows.n_strips // 2 + (plan.steps + 4) * plan.keep
     return offsets((documents.lengths + 10) * per_word + plan.allowance)
@@ -112,9 +106,9 @@ def infer_proportions(
         ratios = np.empty(len(part.data) if plan.wants_ratios else 0, np.float32)
         run_loop("infer_proportions", part, len(part), windows, plan, begin, scratch, theta, ratios)
         if not plan.wants_ratios:
-            return Placement(_trimmed(theta), ratios[:0], ratios[:0])
+            return Placement(filled(theta), ratios[:0], ratios[:0])
         return Placement(
-            _trimmed(theta), ratios, part.sum_entries(part.data * np.log(part.data / ratios))
+            filled(theta), ratios, part.sum_entries(part.data * np.log(part.data / ratios))
         )
 
     return Placement.stack(in_pieces(work, _effort(documents, windows, plan)))
@@ -129,7 +123,7 @@ def infer_position(documents: Rows, log_windows: Windows, plan: Plan) -> Placeme
         posterior = blank_rows(len(part), len(part) * plan.keep * LANES, log_windows.size)
         evidence = np.empty(len(part))
         run_loop("infer_position", part, len(part), log_windows, plan, scratch, posterior, evidence)
-        return Placement(_trimmed(posterior), part.data, evidence)
+        return Placement(filled(posterior), part.data, evidence)
 
     return Placement.stack(in_pieces(work, _effort(documents, log_windows, plan)))
 

@@ -13,6 +13,7 @@ from ccgtool.grid.batches import tally
 from ccgtool.grid.coarsening import halved, on_large, pooled
 from ccgtool.grid.inference import Plan, place
 from ccgtool.grid.windows import Windows, table_bytes
+from ccgtool.machine import in_stream
 from ccgtool.reporting import progress
 
 MOST_WINDOWS = 40
@@ -25,7 +26,7 @@ _SHARP = 5, 3  # Steps, and how many of them are hasty: as far as eight plain on
 DEFAULT_STEPS = 2
 _PLAN = Plan(DEFAULT_STEPS, keep=96, allowance=24_000, quantum=1 / 800, most_words=8)
 _PLAN_IF_HALVED = replace(_PLAN, keep=44, allowance=7000, quantum=1 / 400)
-_AT_A_TIME = 8000
+_AT_A_TIME = 4000
 _MOST_TABLE_BYTES = 400_000_000
 SAME_THEME = 0.3  # Two windows that share more than this part of their cells.
 
@@ -33,7 +34,7 @@ SAME_THEME = 0.3  # Two windows that share more than this part of their cells.
 def embedding_of(model: Model, corpus: Corpus, steps: int | None = None) -> Embedding:
     """θ for each document, after `steps` steps from flat. Words are matched to the model's."""
     counts = model.observed(corpus)
-    blocks = [Rows.stack(list(_theta(model, grid, counts, steps))) for grid in model.whole_grids]
+    blocks = [Rows.grown(_theta(model, grid, counts, steps)) for grid in model.whole_grids]
     theta = Rows.side_by_side(blocks)
     embedding = Embedding(theta, model.torus, model.identity, corpus.identified, model.kind)
     embedding = replace(embedding, pairing=model.pairing)
@@ -53,17 +54,20 @@ def _theta(
     plan = _PLAN if torus == model.torus else _PLAN_IF_HALVED
     plan = replace(plan, steps=steps or DEFAULT_STEPS)
     if plan.steps > 4:  # A sharp θ has no long tail to keep.
-        plan = replace(plan, keep=plan.keep * 2 // 3, allowance=plan.allowance // 6)
+        plan = replace(plan, keep=plan.keep // 2, allowance=plan.allowance // 6)
     plan = replace(plan, hasty_steps=hasty_steps)
     wanted = tally(counts)[0] > 0
     grid = pooled(grid, model.torus, torus, wanted)
     # Making a word's windows once is quickest, as long as those of all the words fit.
     is_wide = table_bytes(grid, torus, wanted) > _MOST_TABLE_BYTES
-    size = _AT_A_TIME // 4 if is_wide else _AT_A_TIME
-    shared = None if is_wide else Windows.of(grid, torus, wanted)
+    size = _AT_A_TIME // 2 if is_wide else _AT_A_TIME
+    source = grid if is_wide else Windows.of(grid, torus, wanted)
+    del grid
     for start in range(0, len(counts) or 1, size):
         run = weigh(counts.take(slice(start, start + size)), model.weighting)
-        windows = shared or Windows.of(grid, torus, tally(run)[0] > 0)
+        windows = (
+            Windows.of(source, torus, tally(run)[0] > 0) if isinstance(source, Grid) else source
+        )
         yield on_large(place(run, windows, model.kind, plan).theta, model.torus, torus)
         del windows
         progress(min(1, (start + size) / (len(counts) or 1)))
@@ -74,14 +78,12 @@ def main_windows(model: Model, corpus: Corpus) -> Rows:
 
     The map holds these same whole numbers, so it reaches the same answers as the commands.
     """
-    parts = [
-        _largest(theta.with_data(np.ceil(LEVELS * np.sqrt(theta.data.clip(0, 1)))))
-        for theta in _theta(model, model.whole_grids[0], model.observed(corpus), *_SHARP)
-    ]
-    return Rows.stack(parts)
+    runs = _theta(model, model.whole_grids[0], model.observed(corpus), *_SHARP)
+    return Rows.grown(in_stream(_largest, runs))
 
 
-def _largest(levels: Rows) -> Rows:
+def _largest(theta: Rows) -> Rows:
+    levels = theta.with_data(np.ceil(LEVELS * np.sqrt(theta.data.clip(0, 1))))
     # Entries far below a row's best explain no word. Dropping them first makes the sort short.
     levels = levels.where(levels.data * 16 > np.repeat(levels.row_maxima(), levels.lengths))
     rows = levels.entry_rows().astype(np.int64)

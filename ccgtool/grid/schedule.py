@@ -55,8 +55,8 @@ class Recipe:
 RECIPES = {
     # On each small grid: the main directions.
     "sketch": Recipe(steps=16, entries=45_000, rate=0.6, n_words=3000, most_words=10),
-    # On each larger grid with windows of side 2: a place for every word.
-    "layout": Recipe(steps=14, entries=130_000, rate=0.6, keep=8, most_words=15),
+    # On each larger grid with windows of side 2: a place for all but the rare words.
+    "layout": Recipe(steps=14, entries=130_000, rate=0.6, n_words=12_000, keep=8, most_words=15),
     # A small corpus is swept on the last of those, and then on the full grid.
     "sweep": Recipe(most_words=25),
     "settle": Recipe(),

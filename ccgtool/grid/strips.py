@@ -109,5 +109,6 @@ def blank_rows(n_rows: int, room: int, width: int) -> Rows:
 
 
 def filled(rows: Rows) -> Rows:
-    """The part of `blank_rows` that was used."""
-    return rows.take(slice(None))
+    """A copy of the part of `blank_rows` that was used, so that the next piece reuses the room."""
+    used = rows.take(slice(None))
+    return Rows(used.indptr, used.indices.copy(), used.data.copy(), used.width)

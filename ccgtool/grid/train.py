@@ -148,8 +148,8 @@ class Training:
 
     def _smoothing(self, mass: np.ndarray) -> float:
         """Far more than the finished grid keeps, so that no rare word settles too early."""
-        times, most = SMOOTHING[self.kind]
-        most = min(most, self.source.n_documents / DOCUMENTS_PER_SMOOTHING)
+        times, limit = SMOOTHING[self.kind]
+        most = min(limit, self.source.n_documents / DOCUMENTS_PER_SMOOTHING)
         return min(times * float(mass[mass > 0].mean()), max(most, 1))
 
     def _steps(self, usual: int) -> int:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -19,17 +20,20 @@ MOST_PHRASES = 5000
 OPENING_BYTES = 800_000  # Of all texts together.
 OPENING = 400  # The most characters of one text.
 UNSPACED_COST = 4  # A byte of Chinese takes about so many times as long to cut into words.
+_TEXTS_AT_A_TIME = 1000
 FIXED = 0.7  # Two things that go together in this share of their uses belong together.
 
 
 def with_openings(sample: Corpus, n_shards: int, random: np.random.Generator) -> Corpus:
     """The same documents, with only the start of their texts, and only of some if they are many."""
-    if not (texts := sample.texts):
+    if not (sample.text_columns and len(sample)):
         return sample.without_columns()
-    openings = [""] * len(texts)
+    openings = [""] * len(sample)
     room = OPENING_BYTES // n_shards
-    for row in random.permutation(len(texts)).tolist():
-        text = texts[row]
+    order = random.permutation(len(sample))
+    runs = np.array_split(order, len(order) // _TEXTS_AT_A_TIME + 1)
+    texts = chain.from_iterable(sample.take(rows).texts or [] for rows in runs)
+    for row, text in zip(order.tolist(), texts, strict=True):
         end = text.rfind(" ", OPENING // 2, OPENING) if len(text) > OPENING else -1
         openings[row] = opening = text[: OPENING if end < 0 else end]
         room -= len(opening.encode(errors="replace")) * (
