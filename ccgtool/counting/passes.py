@@ -9,11 +9,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import chain, islice
+from itertools import accumulate, chain, groupby, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from xxhash import xxh3_64_intdigest
 
 from ccgtool.counting.codebook import count_descriptors
 from ccgtool.counting.codes import Words, WordTable, moved_columns
@@ -30,6 +31,7 @@ from ccgtool.data.shard_folders import shard_name
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError, UsageError
 from ccgtool.machine import Runner, require_memory
+from ccgtool.readers.reader import Reader
 from ccgtool.readers.tables import Batch
 from ccgtool.reporting import counted, note
 
@@ -43,6 +45,10 @@ class _Counted:
     frequency: np.ndarray
     tokens: np.ndarray
     forms: Forms
+    name: str
+    holds: str
+    reading: dict[str, Any]
+    id_hashes: np.ndarray
 
 
 def _first_pass(
@@ -56,8 +62,41 @@ def _first_pass(
         corpus = count_descriptors(corpus, batch.descriptors, like)
     if path:
         save(corpus, path)
-    sums = corpus.counts.column_lengths(), corpus.counts.column_sums()
-    return _Counted(path or corpus, corpus.vocabulary, *sums, forms)
+    ids = (id.encode(errors="replace") for id in corpus.documents.ids)
+    return _Counted(
+        waiting=path or corpus,
+        vocabulary=corpus.vocabulary,
+        frequency=corpus.counts.column_lengths(),
+        tokens=corpus.counts.column_sums(),
+        forms=forms,
+        name=corpus.name,
+        holds=batch.holds,
+        reading=batch.corpus.vocabulary.reading,
+        id_hashes=np.fromiter(map(xxh3_64_intdigest, ids), np.uint64, len(corpus)),
+    )
+
+
+def _within_shards(
+    batches: Iterable[Batch], n_before: int, shard_size: int, folder: Path
+) -> Iterator[tuple[Batch, Path]]:
+    """Pieces that each lie in one shard, with a file that is named after their first document."""
+    for batch in batches:
+        start = 0
+        while start < len(batch.corpus):
+            taken = min(shard_size - n_before % shard_size, len(batch.corpus) - start)
+            yield batch.take(slice(start, start + taken)), folder / f"{n_before}.batch"
+            start += taken
+            n_before += taken
+
+
+def _first_pass_of_input(
+    first_pass: Callable[[tuple[Batch, Path]], _Counted],
+    shard_size: int,
+    folder: Path,
+    task: tuple[int, Callable[[], Iterator[Batch]]],
+) -> list[_Counted]:
+    n_before, read = task
+    return list(map(first_pass, _within_shards(read(), n_before, shard_size, folder)))
 
 
 def _loaded(waiting: Waiting) -> Corpus:
@@ -120,9 +159,8 @@ class Counting:
         self._id_hashes: list[np.ndarray] = []
 
     def in_memory(self, batches: Iterable[Batch]) -> Corpus:
-        waiting = self._count(
-            (self._admit(batch), None) for batch in _within_memory(batches, self.name)
-        )
+        tasks = ((batch, None) for batch in _within_memory(self._peeked(batches), self.name))
+        waiting = self._gather(self._first_passes(tasks))
         vocabulary = self._choose_vocabulary(waiting)
         corpus = Corpus.stack(list(self.run(self._moving_to(vocabulary), waiting)))
         corpus = self._described(replace(corpus, name=self.name))
@@ -134,34 +172,42 @@ class Counting:
 
     def into_shards(self, batches: Iterable[Batch], shard_size: int, folder: Path) -> None:
         """Fill a folder from `writing_folder`, which every worker of the runner must reach."""
-        paths_by_shard: list[list[Path]] = []
+        batches = self._peeked(batches)
+        described = (replace(batch, corpus=self._described(batch.corpus)) for batch in batches)
+        tasks = _within_shards(described, 0, shard_size, folder)
+        self._write_shards(self._gather(self._first_passes(tasks)), shard_size, folder)
 
-        def tasks() -> Iterator[tuple[Batch, Path]]:
-            room = 0
-            for batch in batches:
-                start, size = 0, len(batch.corpus)
-                batch = replace(batch, corpus=self._described(batch.corpus))
-                while start < size:
-                    if not room:
-                        room = shard_size
-                        paths_by_shard.append([])
-                    taken = min(room, size - start)
-                    paths = paths_by_shard[-1]
-                    paths.append(folder / f"{len(paths_by_shard)}-{len(paths)}.batch")
-                    yield self._admit(batch.take(slice(start, start + taken))), paths[-1]
-                    start, room = start + taken, room - taken
+    def inputs_into_shards(self, reader: Reader, shard_size: int, folder: Path) -> None:
+        """The same, with each input read by a worker."""
+        self._peeked(reader)
+        sizes, readers = zip(*reader.divided(self.run), strict=True)
+        first_pass = partial(_first_pass, self.tokenizer, self.like)
+        of_input = partial(_first_pass_of_input, first_pass, shard_size, folder)
+        found = self.run(of_input, zip(accumulate(sizes, initial=0), readers, strict=False))
+        self._write_shards(self._gather(chain.from_iterable(found)), shard_size, folder)
 
-        vocabulary = self._choose_vocabulary(self._count(tasks()))
-        shards = [(paths, folder / shard_name(i)) for i, paths in enumerate(paths_by_shard)]
+    def _write_shards(self, waiting: list[Any], shard_size: int, folder: Path) -> None:
+        vocabulary = self._choose_vocabulary(waiting)
+        by_shard = groupby(waiting, lambda path: int(path.stem) // shard_size)
+        shards = [(list(paths), folder / shard_name(number)) for number, paths in by_shard]
         written = self.run(partial(_write_shard, self._moving_to(vocabulary)), shards)
         self._conclude(sum(written, Coverage()), vocabulary, len(shards))
 
-    def _count(self, tasks: Iterator[tuple[Batch, Path | None]]) -> list[Waiting]:
-        waiting, ahead = [], list(islice(tasks, 1))
-        if ahead and not self.like and is_turkish(ahead[0][0].corpus.texts or []):
+    def _peeked(self, batches: Iterable[Batch]) -> Iterator[Batch]:
+        """The same batches, once the first has told whether they are in Turkish."""
+        rest = iter(batches)
+        ahead = list(islice(rest, 1))
+        if ahead and not self.like and is_turkish(ahead[0].corpus.texts or []):
             self.tokenizer = self.wording.tokenizer(None, turkish=True)
-        first_pass = partial(_first_pass, self.tokenizer, self.like)
-        for batch in self.run(first_pass, chain(ahead, tasks)):
+        return chain(ahead, rest)
+
+    def _first_passes(self, tasks: Iterable[tuple[Batch, Path | None]]) -> Iterable[_Counted]:
+        return self.run(partial(_first_pass, self.tokenizer, self.like), tasks)
+
+    def _gather(self, counted_batches: Iterable[_Counted]) -> list[Waiting]:
+        waiting = []
+        for batch in counted_batches:
+            self._admit(batch)
             waiting.append(batch.waiting)
             self._tokens_read += float(batch.tokens.sum())
             if not self.like and (self._holds == {"texts"} or self._prunes_counts):
@@ -175,13 +221,12 @@ class Counting:
         table = WordTable(vocabulary.keys) if self._holds == {"texts"} else None
         return partial(_second_pass, vocabulary, table)
 
-    def _admit(self, batch: Batch) -> Batch:
-        corpus, own = batch.corpus, batch.corpus.vocabulary
+    def _admit(self, batch: _Counted) -> None:
         self._holds.add(batch.holds)
-        self._reading = self._reading or own.reading
+        self._reading = self._reading or batch.reading
         if len(self._holds) > 1:
             raise UsageError(
-                f"{corpus.name} holds {batch.holds}, unlike the input before it. "
+                f"{batch.name} holds {batch.holds}, unlike the input before it. "
                 "Vectorize them apart."
             )
         if batch.holds == "counts":
@@ -189,16 +234,16 @@ class Counting:
                 self.tokenizer.stem or self.tokenizer.phrases or self.tokenizer.strip
             ):
                 raise UsageError(
-                    f"{corpus.name} holds counts. `--stem`, `--phrases` and `--strip` need text."
+                    f"{batch.name} holds counts. `--stem`, `--phrases` and `--strip` need text."
                 )
+            own = batch.vocabulary
             self._given = self._given.extended(own) if self._given else own
         if self.like and (batch.holds == "texts" and self.like.words is None):
             raise CcgError(
                 "The `--like` file has no words to look for. Vectorize its counts with `--vocab`."
             )
-        self._n_documents += len(corpus)
-        self._id_hashes.append(np.fromiter(map(hash, corpus.documents.ids), np.int64, len(corpus)))
-        return batch
+        self._n_documents += len(batch.id_hashes)
+        self._id_hashes.append(batch.id_hashes)
 
     @cached_property
     def _stop_words(self) -> frozenset[str]:

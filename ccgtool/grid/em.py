@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
+from itertools import chain, starmap
 from typing import Any, Protocol
 
 import numpy as np
@@ -19,6 +20,7 @@ from ccgtool.grid.strips import Stencil, Strips, padded
 from ccgtool.grid.windows import Windows, cells_stencil, identity_stencil, spread
 from ccgtool.loops import LANES
 
+Chunks = Iterable[tuple[int, Rows]]  # Runs of documents, each after a number of its own.
 # From the words' totals in the batch to two factors: counts = retained × old + fresh × expected.
 Blend = Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]
 
@@ -113,8 +115,8 @@ class Sweepable(Protocol):
     mass: np.ndarray  # (words,): the weighted totals
     raw_mass: np.ndarray  # (words,): the totals without damping
 
-    def map_chunks(self, function: Callable[[Rows, int], Any]) -> Iterable[Any]:
-        """`function(rows, number)` of each chunk, in order, maybe on other machines."""
+    def map_runs(self, function: Callable[[Chunks], Any]) -> Iterable[Any]:
+        """`function` of each run of chunks, in order, maybe on other machines."""
 
 
 def _shifted(rounding: Rounding, by: int) -> Rounding:
@@ -122,9 +124,23 @@ def _shifted(rounding: Rounding, by: int) -> Rounding:
     return replace(rounding, phase=rounding.phase + by)
 
 
-def _chunk_counts(step: Step, rows: Rows, number: int) -> tuple[Counts, float]:
-    outcome = replace(step, rounding=_shifted(step.rounding, 97 * number))(rows)
-    return outcome.counts, outcome.log_likelihood
+_Part = tuple[Counts, float, int]  # With its log-likelihood, and the number of its first chunk.
+
+
+def _sum_of(rounding: Rounding, parts: Iterable[_Part]) -> _Part:
+    def plus(left: _Part, right: _Part) -> _Part:
+        counts = added(left[0].rows, right[0].rows, _shifted(rounding, 89 * right[2] + 1))
+        return counts, left[1] + right[1], left[2]
+
+    return reduce(plus, parts)
+
+
+def _expected_in(step: Step, chunks: Chunks) -> _Part:
+    def of_chunk(number: int, rows: Rows) -> _Part:
+        outcome = replace(step, rounding=_shifted(step.rounding, 97 * number))(rows)
+        return outcome.counts, outcome.log_likelihood, number
+
+    return _sum_of(step.rounding, starmap(of_chunk, chunks))
 
 
 def sweep(step: Step, source: Sweepable, base: Rows | None = None) -> tuple[Counts, float]:
@@ -132,11 +148,7 @@ def sweep(step: Step, source: Sweepable, base: Rows | None = None) -> tuple[Coun
 
     The grid stays fixed on the way, so a corpus sorted by topic or date does no harm.
     """
-    total = base
-    log_likelihood = 0.0
-    for number, (counts, more) in enumerate(source.map_chunks(partial(_chunk_counts, step))):
-        if total is not None:
-            counts = added(total, counts.rows, _shifted(step.rounding, 89 * number + 1))
-        total = counts.rows
-        log_likelihood += more
+    parts = source.map_runs(partial(_expected_in, step))
+    earlier = [] if base is None else [(Counts.of(base), 0.0, 0)]
+    counts, log_likelihood, _ = _sum_of(step.rounding, chain(earlier, parts))
     return counts, log_likelihood / source.mass.sum()

@@ -12,7 +12,7 @@ from ccgtool.data.model import Grid
 from ccgtool.data.rows import Rows
 from ccgtool.data.torus import Torus
 from ccgtool.grid.batches import tally, wanted_rows
-from ccgtool.grid.em import Sweepable, sweep
+from ccgtool.grid.em import Chunks, Sweepable, sweep
 from ccgtool.grid.exact import exact_steps
 from ccgtool.grid.inference import Plan, learned_alpha
 from ccgtool.grid.learner import Learner, random_counts
@@ -77,7 +77,7 @@ class Training:
 
     def exactly(self, earlier: Grid | None) -> Fitted:
         """The paper's batch EM. A learnt α is set once, halfway, since it changes the objective."""
-        documents = Rows.stack(list(self.source.map_chunks(lambda rows, _number: rows)))
+        documents = Rows.stack(list(self.source.map_runs(_stacked)))
         beta, count = self.beta or 1 / self.torus.size, self._steps(EXACT_STEPS)
         background = np.full(documents.width, beta)
         if earlier is None:
@@ -174,6 +174,10 @@ class Training:
         """θ's posterior mean adds α itself to the counts, where Eq. 5's mode adds α - 1."""
         rows = _dealer(len(self.source.sample), self.rng)(ALPHA_DOCUMENTS)
         return learned_alpha(self.source.sample.take(rows), grid, self.torus)
+
+
+def _stacked(chunks: Chunks) -> Rows:
+    return Rows.stack([rows for _, rows in chunks])
 
 
 def _dealer(n_rows: int, rng: np.random.Generator) -> Callable[[int], np.ndarray]:

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
@@ -16,6 +17,7 @@ from ccgtool.data.files import load_shards, read_stream
 from ccgtool.data.streams import OpenFile, Source, check_encoding, read_lines, source_name
 from ccgtool.data.vocabulary import Vocabulary
 from ccgtool.errors import CcgError, UsageError
+from ccgtool.machine import Runner
 from ccgtool.readers import count_files, folders, formats
 from ccgtool.readers.folder_contents import DocumentFiles, tables_among, with_folder_columns
 from ccgtool.readers.folders import Member, read_descriptors
@@ -75,25 +77,69 @@ class Reader:
         self._numbering: Vocabulary | None = None
 
     def __iter__(self) -> Iterator[Batch]:
-        self._n_rows, self._remarks = 0, Remarks(self.reading.skip_bad_rows)
-        rows, side = RowFilter(self.reading.where), self._side
-        if side:
-            side.restart()
+        self._restart(0)
+        for index, source in enumerate(self.inputs):
+            for batch, share in self._chosen(source):
+                progress((index + share) / len(self.inputs))
+                yield batch
+        self._conclude()
+
+    @property
+    def is_divisible(self) -> bool:
+        """Whether other machines can each read one of its inputs."""
+        are_paths = (Path(str(each)).is_file() or Path(str(each)).is_dir() for each in self.inputs)
+        return len(self.inputs) > 1 and self._side is None and all(are_paths)
+
+    def divided(self, run: Runner) -> Sequence[tuple[int, Callable[[], Iterator[Batch]]]]:
+        """For each input, its number of documents, and a way to read it alone, anywhere.
+
+        Rows are numbered through all the inputs, so this has each one read through first.
+        """
+        paths = [Path(str(each)).absolute() for each in self.inputs]
+        blank, parts = copy(self), []
+        self._restart(0)
+        for path, (size, read) in zip(paths, run(blank._counted, paths), strict=True):
+            parts.append((size, partial(blank._alone, path, self._n_rows)))
+            self._n_rows += read._n_rows
+            self._remarks.take_in(read._remarks)
+            self._filter.take_in(read._filter)
+        self._conclude()
+        return parts
+
+    def _counted(self, path: Path) -> tuple[int, "Reader"]:
+        reader = copy(self)
+        reader._restart(0)
+        return sum(len(batch.corpus) for batch, _ in reader._chosen(path)), reader
+
+    def _alone(self, path: Path, n_before: int) -> Iterator[Batch]:
+        reader = copy(self)
+        reader._restart(n_before)
+        return (batch for batch, _ in reader._chosen(path))
+
+    def _restart(self, n_rows: int) -> None:
+        self._n_rows = n_rows
+        self._remarks = Remarks(self.reading.skip_bad_rows)
+        self._filter = RowFilter(self.reading.where)
+        if self._side:
+            self._side.restart()
+
+    def _chosen(self, source: Source | Table) -> Iterator[tuple[Batch, float]]:
+        side = self._side
 
         def chosen(batch: Batch) -> Batch:
             batch = side.joined(batch) if side else batch
-            return batch.take(rows.mask(batch.corpus)) if self.reading.where else batch
+            return batch.take(self._filter.mask(batch.corpus)) if self.reading.where else batch
 
         cuts_first = side and side.names_passages
-        for index, source in enumerate(self.inputs):
-            for batch, share in self._read(source):
-                progress((index + share) / len(self.inputs))
-                yield chosen(self._cut(batch)) if cuts_first else self._cut(chosen(batch))
+        for batch, share in self._read(source):
+            yield chosen(self._cut(batch)) if cuts_first else self._cut(chosen(batch)), share
+
+    def _conclude(self) -> None:
         self._remarks.tell(self._n_rows)
-        if side:
-            side.check_all_used(self.name)
+        if self._side:
+            self._side.check_all_used(self.name)
         if self._n_rows:
-            rows.check_all_found(self.name)
+            self._filter.check_all_found(self.name)
 
     def _cut(self, batch: Batch) -> Batch:
         if self.reading.passages and batch.holds != "texts":

@@ -36,6 +36,15 @@ class Remarks:
         if encoding and not encoding.lower().startswith(("utf", "ascii")):
             self._encoded[encoding].append(name)
 
+    def take_in(self, other: "Remarks") -> None:
+        self.skipped += other.skipped
+        self.scans += other.scans
+        self.blank_scans += other.blank_scans
+        self._bad_lines |= other._bad_lines
+        self._bad_files += other._bad_files
+        for encoding, names in other._encoded.items():
+            self._encoded[encoding] += names
+
     def tell(self, n_documents: int) -> None:
         for encoding, (first, *others) in self._encoded.items():
             more = f" and {counted(len(others), 'more file')}" if others else ""

@@ -187,6 +187,10 @@ class RowFilter:
             seen |= dict.fromkeys(cells if len(seen) < 12 else ())
         return kept
 
+    def take_in(self, other: "RowFilter") -> None:
+        for (*_, seen), (*_, more) in zip(self._conditions, other._conditions, strict=True):
+            seen |= more
+
     def check_all_found(self, owner: str) -> None:
         """A value that no row has is most likely mistyped, and would give the wrong subset."""
         for column, values, seen in self._conditions:

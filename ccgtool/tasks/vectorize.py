@@ -117,7 +117,10 @@ def vectorize(
             counting.like = _visual_words(batches, quantize, seed)
         if shard_size and output:
             with writing_folder(output) as folder:
-                counting.into_shards(batches, shard_size, folder)
+                if cluster and describer is None and reader.is_divisible:
+                    counting.inputs_into_shards(reader, shard_size, folder)
+                else:
+                    counting.into_shards(batches, shard_size, folder)
             return load_shards(output)
         corpus = counting.in_memory(batches)
     if output:

@@ -91,6 +91,7 @@ def test_a_folder_of_other_files_is_never_replaced(ccg, sample, shards, tmp_path
     "line",
     [
         "vectorize {csv} --shard-size 60",
+        "vectorize {csv} {csv} {csv} --shard-size 70 --where course=main --passages 20",
         "fit {shards} --effort quick",
         "fit {corpus} --ensemble 3",
         "embed {model} {shards}",
@@ -112,9 +113,25 @@ def test_a_cluster_gives_the_bytes_that_one_machine_does(
     assert (here.out, content(tmp_path / "here")) == (there.out, content(tmp_path / "there"))
 
 
+def test_workers_that_each_read_an_input_number_the_rows_through_all(ccg, address, tmp_path):
+    for name, rows in ("a", "red fox,x\nred hen,y\nbad,row,here"), ("b", "red fox den,z"):
+        (tmp_path / f"{name}.csv").write_text(f"text,kind\n{rows}\n", "utf-8")
+    inputs = tmp_path / "a.csv", tmp_path / "b.csv"
+    call = "vectorize", *inputs, "--shard-size", 5, "--skip-bad-rows", "--cluster", address
+    assert "1 bad row" in ccg(*call, "--where", "kind=y,z", "-o", tmp_path / "out").err
+    assert load(tmp_path / "out").documents.ids == ["2", "3"]
+    assert "kind=w" in ccg(*call, "--where", "kind=y,w", "-o", tmp_path / "out", code=1).err
+
+
+def test_a_task_that_sweeps_several_shards_counts_them_all(shards, monkeypatch):
+    apart = fit(shards, effort="quick").grids[0].counts.data.sum()
+    monkeypatch.setattr("ccgtool.tasks.fit.training_set.MOST_TASKS", 2)
+    assert fit(shards, effort="quick").grids[0].counts.data.sum() == pytest.approx(apart, 0.03)
+
+
 def test_a_worker_killed_midway_changes_nothing(shards, address, tmp_path):
     def dying_once(marker, function, part):
-        if part.number == 3 and not os.path.exists(marker):
+        if isinstance(part, list) and part[0].number == 3 and not os.path.exists(marker):
             Path(marker).touch()
             os._exit(1)
         return function(part)
