@@ -49,6 +49,7 @@ class Recipe:
     keep: int = 12  # Strips that inference keeps.
     smoothing: float = 1.0  # The share that is left of the first stage's.
     share: float = 0.0  # A batch holds at least this much of the corpus, up to LARGEST_BATCH.
+    most_share: float = 1.0  # And at most this much.
     most_words: int = 40  # Rising from stage to stage, this anneals the plain grid.
 
 
@@ -57,6 +58,9 @@ RECIPES = {
     "sketch": Recipe(steps=16, entries=45_000, rate=0.6, n_words=3000, most_words=10),
     # On each larger grid with windows of side 2: a place for all but the rare words.
     "layout": Recipe(steps=14, entries=130_000, rate=0.6, n_words=12_000, keep=8, most_words=15),
+    # The plain grid's instead, for a small corpus. A document sticks where its own words are, so
+    # half of the corpus is placed by what the other half has taught.
+    "roam": Recipe(steps=28, entries=130_000, keep=8, most_share=0.5, most_words=15),
     # A small corpus is swept on the last of those, and then on the full grid.
     "sweep": Recipe(most_words=25),
     "settle": Recipe(),
@@ -96,12 +100,11 @@ class Stage:
         batch = None
         if recipe.entries:
             entries = recipe.entries * np.clip(sqrt(n_entries / LARGE_CORPUS), 1, 2)
-            entries *= max(sqrt(torus.capacity / 100), 1) if name == "layout" else 1
+            entries *= max(sqrt(torus.capacity / 100), 1) if name in ("layout", "roam") else 1
             entries = max(entries, min(recipe.share * n_entries, LARGEST_BATCH))
             times *= min(max(entries / n_entries, 1), MOST_PATIENCE) if name == "sketch" else 1
-            batch = min(
-                max(round(entries / max(length, SHORT_DOCUMENT)), FEWEST_IN_BATCH), n_documents
-            )
+            batch = max(round(entries / max(length, SHORT_DOCUMENT)), FEWEST_IN_BATCH)
+            batch = min(batch, ceil(recipe.most_share * n_documents))
         return cls(torus, ceil(recipe.steps * times), plan, batch, recipe)
 
 
@@ -125,16 +128,21 @@ def ladder(torus: Torus) -> list[Torus]:
     return rungs
 
 
-def schedule(torus: Torus, n_documents: int, n_entries: int, effort: str) -> list[Stage]:
+def schedule(
+    torus: Torus, n_documents: int, n_entries: int, effort: str, kind: str = "ccg"
+) -> list[Stage]:
     """The stages for a corpus with `n_entries` non-zero counts."""
     scale = EFFORTS[effort]
     *coarser, last = ladder(torus) + [torus] * (torus.area == 1)
     sweeps = min(SWEPT_ENTRIES / n_entries, MOST_SWEEPS) * scale
+    settling = sweeps * 2 // 3
+    layout = "roam" if settling and kind == "cg" else "layout"
     stages = [
-        ("sketch" if rung.capacity <= SKETCH_CAPACITY else "layout", rung, scale)
-        for rung in coarser
+        ("sketch" if rung.capacity <= SKETCH_CAPACITY else layout, rung, scale) for rung in coarser
     ]
-    if settling := sweeps * 2 // 3:
+    if layout == "roam":
+        stages += [("roam", last, scale), ("sweep", last, 1), ("settle", torus, 1)]
+    elif settling:
         stages += [("layout", last, scale), ("sweep", last, max(sweeps // 3, 1))]
         stages.append(("settle", torus, settling))
     else:

@@ -44,7 +44,9 @@ class Training:
     observe: Observer
 
     def afresh(self) -> Fitted:
-        stages = schedule(self.torus, self.source.n_documents, self.source.n_entries, self.effort)
+        stages = schedule(
+            self.torus, self.source.n_documents, self.source.n_entries, self.effort, self.kind
+        )
         first = stages[0].torus
         mass = self.source.mass * self._wanted(stages[0])
         start = random_counts(first.size, mass, self.rng)

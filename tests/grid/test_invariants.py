@@ -94,12 +94,20 @@ def test_any_fit_gives_distributions_and_places_every_document(
     st.integers(1, 10**7),
     st.integers(1, 3000),
     st.sampled_from(["quick", "normal", "thorough"]),
+    st.sampled_from(["ccg", "cg"]),
 )
-def test_a_schedule_ends_on_the_torus_and_sweeps_every_document(torus, n_documents, length, effort):
-    stages = schedule(torus, n_documents, n_documents * length, effort)
+def test_a_schedule_ends_on_the_torus_and_sweeps_every_document(
+    torus, n_documents, length, effort, kind
+):
+    stages = schedule(torus, n_documents, n_documents * length, effort, kind)
     assert stages[-1].torus == torus
     assert all(stage.steps > 0 and 0 < stage.recipe.rate <= 1 for stage in stages)
     assert any(stage.batch is None for stage in stages)
+
+
+def test_a_plain_grid_lays_out_half_of_a_small_corpus_at_a_time():
+    *_, layout, _sweep, _settle = schedule(choose_torus(1000), 1000, 50_000, "normal", "cg")
+    assert (layout.batch, layout.recipe.rate) == (500, 1)
 
 
 def test_the_chosen_grid_grows_with_the_corpus():
