@@ -60,9 +60,9 @@ def without_hubs(space: Space, query: Vectorized, target: Vectorized) -> Space:
     """With offsets, if the two sides are different modalities and the measure is the default."""
     if not (isinstance(query, Embedding) and isinstance(target, Embedding)):
         return space
-    pairing = query.pairing or target.pairing
+    pairing = target.pairing or query.pairing
     if pairing is None or query.pairing == target.pairing or space.measure != _MEASURE:
         return space
-    typical = pairing.means[0 if query.pairing else 1].astype(np.float32)
+    typical = pairing.means[1 if target.pairing else 0].astype(np.float32)
     shares = (pairing.sizes / pairing.sizes.sum()).astype(np.float32)
     return Across(**vars(space), typical=typical, shares=shares)
