@@ -16,13 +16,14 @@ similar := talk.politics.guns,talk.politics.mideast,talk.politics.misc
 same := comp.os.ms-windows.misc,comp.windows.x,comp.graphics
 RECIPES := recipes-15-cuisines ingredients-20-cuisines
 
-# A fit is named KIND_GRID_WINDOW or KIND_GRID_WINDOW_ENSEMBLE. The families have like capacities.
+# A fit is named KIND_GRID_WINDOW or KIND_GRID_WINDOW_ENSEMBLE. The families have like capacities,
+# up to 512. CCG and LDA also have the paper's largest, at which the plain grid is slow.
 SQUARES := 40x40_8x8 40x40_6x6 40x40_4x4 60x60_4x4 70x70_4x4 90x90_4x4
 CUBES := 9x9x9 11x11x11 14x14x14 18x18x18 20x20x20 24x24x24
-ccg := $(SQUARES:%=ccg_%)
+ccg := $(SQUARES:%=ccg_%) ccg_90x90_2x2
 cg2 := $(SQUARES:%=cg_%)
 cg3 := $(CUBES:%=cg_%_3x3x3)
-lda := $(foreach topics,25 44 100 225 306 506,ccg_$(topics)_1)
+lda := $(foreach topics,25 44 100 225 306 506 2025,ccg_$(topics)_1)
 four := ccg_80x80_4x4_4
 
 # The ways to compare documents.
@@ -39,7 +40,7 @@ TABLE := $(foreach corpus,$(NEWS),$(addprefix $(OUT)/$(corpus)/, \
 CAPACITY := $(foreach corpus,same $(RECIPES),$(addprefix $(OUT)/$(corpus)/, \
 	$(ccg:=.default.json) $(ccg:=.windows.json) $(lda:=.default.json) $(cg2:=.default.json)))
 PAIRED := $(foreach corpus,corel5k captions-en-de,$(addprefix $(OUT)/$(corpus)/, \
-	ccg.centred.json ccg.linear.json lda.centred.json cg.centred.json cca.json))
+	ccg.centred.json refitted.centred.json ccg.linear.json lda.centred.json cg.centred.json cca.json))
 
 $(OUT)/results.md: report.py $(TABLE) $(CAPACITY) $(PAIRED)
 	python report.py $(OUT) > $@
@@ -66,13 +67,13 @@ $(OUT)/%.embedding.npz: $$(@D)/corpus.npz
 		$(addprefix --ensemble ,$(word 4,$(subst _, ,$(fit)))) $(FLAGS) | ccg embed - $< $(FLAGS) -o $@
 
 $(filter %.chosen.json,$(TABLE)): $$(addprefix $$(@D)/,$$(addsuffix .embedding.npz,$$($$(fit))))
-	ccg classify --plain-folds --choose $^ $($(way)) --json $(FLAGS) > $@
+	ccg classify --plain-folds --choose $^ $($(way)) -o $(@:.json=.npz) --json $(FLAGS) > $@
 
 $(filter %.words.json,$(TABLE)): $$(@D)/corpus.npz
-	ccg classify --plain-folds $< $($(fit)) --json $(FLAGS) > $@
+	ccg classify --plain-folds $< $($(fit)) -o $(@:.json=.npz) --json $(FLAGS) > $@
 
 $(CAPACITY) $(filter %$(four).default.json,$(TABLE)): $$(@D)/$$(fit).embedding.npz
-	ccg classify --plain-folds $< $($(way)) --json $(FLAGS) > $@
+	ccg classify --plain-folds $< $($(way)) -o $(@:.json=.npz) --json $(FLAGS) > $@
 
 # Retrieval across modalities: side b queries side a.
 
@@ -97,6 +98,13 @@ $(OUT)/%.a.model.npz: $$(@D)/a.train.npz
 
 $(OUT)/%.b.model.npz: $(OUT)/%.a.model.npz $$(@D)/a.train.npz $$(@D)/b.train.npz
 	ccg embed $(wordlist 1,2,$^) $(FLAGS) | ccg fit $(lastword $^) --onto - $(FLAGS) -o $@
+
+# Side a, fitted back onto side b.
+$(OUT)/%/refitted.a.model.npz: $(addprefix $(OUT)/%/,ccg.b.model.npz b.train.npz a.train.npz)
+	ccg embed $(wordlist 1,2,$^) $(FLAGS) | ccg fit $(lastword $^) --onto - $(FLAGS) -o $@
+
+$(OUT)/%/refitted.b.model.npz: $(OUT)/%/ccg.b.model.npz
+	cp $< $@
 
 $(OUT)/%.placed.npz: $(OUT)/%.model.npz $$(@D)/$$(way).test.npz
 	ccg embed $^ $(FLAGS) -o $@

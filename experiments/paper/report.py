@@ -8,6 +8,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 import numpy as np
 
+from ccgtool.data.files import load_corpus
 from ccgtool.data.torus import Torus
 from ccgtool.keywords import size
 
@@ -34,6 +35,7 @@ CURVES = {
 }
 PAIRED = {
     "CCG": "ccg.centred",
+    "CCG, fitted back": "refitted.centred",
     "CCG, the paper's linear kernel": "ccg.linear",
     "LDA": "lda.centred",
     "CG": "cg.centred",
@@ -64,6 +66,20 @@ def print_tables() -> None:
         print(f"| {title} | {' | '.join(cells)} |")
 
 
+def print_twins() -> None:
+    """The same runs on `similar`, apart for the posts whose text also has another label."""
+    documents = load_corpus(FOLDER / "similar" / "corpus.npz").identified
+    families = documents.families()
+    labelled = {(family, label) for family, label in zip(families, documents.labels, strict=True)}
+    is_twin = np.bincount([family for family, _ in labelled])[families] > 1
+    print(f"\n| Accuracy on *similar*, % | {is_twin.sum()} posts with two labels | The others |")
+    print("|---|---|---|")
+    for title, name, _ in TABLE_1:
+        with np.load(FOLDER / "similar" / f"{name}.npz") as run:
+            hits, twins = 100 * (run["truth"] == run["predicted"]), is_twin[run["rows"]]
+        print(f"| {title} | {hits[twins].mean():.1f} | {hits[~twins].mean():.2f} |")
+
+
 def draw_capacity() -> None:
     figure, axes = plt.subplots(1, 3, figsize=(11, 3.3), layout="constrained")
     for axis, corpus in zip(
@@ -75,7 +91,7 @@ def draw_capacity() -> None:
                 torus = Torus(*map(size, path.name.split(".")[0].split("_")[1:]))
                 points.append((torus.capacity, 100 * result(corpus, path.stem)["accuracy"]))
             axis.plot(*np.transpose(sorted(points)), "o-", label=title)
-        axis.set(title=corpus, xlabel="capacity", ylabel="accuracy, %")
+        axis.set(title=corpus, xlabel="capacity", xscale="log", ylabel="accuracy, %")
     axes[0].legend(frameon=False)
     figure.savefig(FOLDER / "capacity.png", dpi=110)
 
@@ -100,5 +116,6 @@ def draw_errors() -> None:
 
 if __name__ == "__main__":
     print_tables()
+    print_twins()
     draw_capacity()
     draw_errors()
