@@ -9,6 +9,7 @@ from ccgtool.data.corpus import Corpus, weigh
 from ccgtool.data.embedding import Embedding
 from ccgtool.data.model import Grid, Model
 from ccgtool.data.rows import Rows
+from ccgtool.data.torus import Torus
 from ccgtool.grid.batches import tally
 from ccgtool.grid.coarsening import halved, on_large, pooled
 from ccgtool.grid.inference import Plan, place
@@ -27,7 +28,7 @@ DEFAULT_STEPS = 2
 _PLAN = Plan(DEFAULT_STEPS, keep=96, allowance=24_000, quantum=1 / 800, most_words=8)
 _PLAN_IF_HALVED = replace(_PLAN, keep=44, allowance=7000, quantum=1 / 400)
 _AT_A_TIME = 4000
-_MOST_TABLE_BYTES = 400_000_000
+_MOST_TABLE_BYTES, _FEWEST_IN_SPAN = 500_000_000, 1000
 SAME_THEME = 0.3  # Two windows that share more than this part of their cells.
 
 
@@ -56,21 +57,26 @@ def _theta(
     if plan.steps > 4:  # A sharp θ has no long tail to keep.
         plan = replace(plan, keep=plan.keep // 2, allowance=plan.allowance // 6)
     plan = replace(plan, hasty_steps=hasty_steps)
+    grid = pooled(grid, model.torus, torus, tally(counts)[0] > 0)
+    done = 0
+    for span, wanted in _spans(grid, torus, counts):
+        windows = Windows.of(grid, torus, wanted)
+        for start in range(0, len(span) or 1, _AT_A_TIME):
+            run = weigh(span.take(slice(start, start + _AT_A_TIME)), model.weighting)
+            yield on_large(place(run, windows, model.kind, plan).theta, model.torus, torus)
+            done += len(run)
+            progress(done / (len(counts) or 1))
+        del windows  # Before the next are made.
+
+
+def _spans(grid: Grid, torus: Torus, counts: Rows) -> Iterator[tuple[Rows, np.ndarray]]:
+    """Runs of documents, each with a mask of its words, whose windows fit in memory together."""
     wanted = tally(counts)[0] > 0
-    grid = pooled(grid, model.torus, torus, wanted)
-    # Making a word's windows once is quickest, as long as those of all the words fit.
-    is_wide = table_bytes(grid, torus, wanted) > _MOST_TABLE_BYTES
-    size = _AT_A_TIME // 2 if is_wide else _AT_A_TIME
-    source = grid if is_wide else Windows.of(grid, torus, wanted)
-    del grid
-    for start in range(0, len(counts) or 1, size):
-        run = weigh(counts.take(slice(start, start + size)), model.weighting)
-        windows = (
-            Windows.of(source, torus, tally(run)[0] > 0) if isinstance(source, Grid) else source
-        )
-        yield on_large(place(run, windows, model.kind, plan).theta, model.torus, torus)
-        del windows
-        progress(min(1, (start + size) / (len(counts) or 1)))
+    if len(counts) <= _FEWEST_IN_SPAN or table_bytes(grid, torus, wanted) <= _MOST_TABLE_BYTES:
+        yield counts, wanted
+        return
+    for half in (slice(len(counts) // 2), slice(len(counts) // 2, None)):
+        yield from _spans(grid, torus, counts.take(half))
 
 
 def main_windows(model: Model, corpus: Corpus) -> Rows:
