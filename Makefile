@@ -4,7 +4,7 @@ CCG := $(BIN)/ccg
 OUT := out
 LOOPS := $(wildcard ccgtool/loops/*.py)
 
-.PHONY: install demo test platforms bench quality scale paper clean
+.PHONY: install demo test platforms bench quality labelling scale paper clean
 .DELETE_ON_ERROR:
 
 install: .venv/compiled
@@ -58,8 +58,15 @@ platforms: .venv/installed-dev
 	.venv-bertopic/bin/pip install --quiet torch==2.13.0 bertopic
 	touch $@
 
+# The first release, which the benchmarks run beside this one.
+.venv-0.1.0/installed: | $(BIN)/python
+	$(BIN)/python -m venv .venv-0.1.0
+	.venv-0.1.0/bin/pip install --quiet "git+file://$(CURDIR)@7e861fc"
+	touch $@
+
 # The experiments read public corpora from the folder that CCG_DATA names; see docs/results.md.
-bench quality scale: install .venv/installed-experiments .venv-bertopic/installed
+bench: .venv-0.1.0/installed
+bench quality labelling scale: install .venv/installed-experiments .venv-bertopic/installed
 	$(BIN)/python experiments/$@.py
 
 paper: install .venv/installed-experiments

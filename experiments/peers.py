@@ -1,12 +1,10 @@
 """Other libraries, each run as a process of its own. Prints its timings as JSON.
 
-    peers.py tomotopy|scikit-learn|gensim CORPUS TOPICS PASSES OUTPUT [infer]
-    peers.py count FILE.jsonl.gz
+    peers.py tomotopy|scikit-learn|gensim CORPUS TOPICS PASSES OUTPUT
 
 The topics are saved as a ccg model with a window of one cell, so the same code scores everyone.
 """
 
-import gzip
 import json
 import sys
 import time
@@ -26,7 +24,7 @@ WORKERS = 2
 Topics = tuple[np.ndarray, np.ndarray, dict[str, float]]  # (topics, words), θ, seconds
 
 
-def tomotopy_lda(counts: Rows, topics: int, passes: int, infers: bool) -> Topics:
+def tomotopy_lda(counts: Rows, topics: int, passes: int) -> Topics:
     import tomotopy
 
     warnings.filterwarnings("ignore", "The training result may differ")
@@ -39,10 +37,6 @@ def tomotopy_lda(counts: Rows, topics: int, passes: int, infers: bool) -> Topics
     start = time.perf_counter()
     model.train(passes, workers=WORKERS)
     seconds = {"train": time.perf_counter() - start}
-    if infers:
-        documents, start = list(map(model.make_doc, texts)), time.perf_counter()
-        model.infer(documents, workers=WORKERS)
-        seconds["infer"] = time.perf_counter() - start
     weights = np.full((topics, counts.width), model.eta, np.float32)
     weights[:, list(map(int, model.used_vocabs))] = [
         model.get_topic_word_dist(k, normalize=False) for k in range(topics)
@@ -50,7 +44,7 @@ def tomotopy_lda(counts: Rows, topics: int, passes: int, infers: bool) -> Topics
     return weights, np.array([document.get_topic_dist() for document in model.docs]), seconds
 
 
-def scikit_learn_lda(counts: Rows, topics: int, passes: int, _infers: bool) -> Topics:
+def scikit_learn_lda(counts: Rows, topics: int, passes: int) -> Topics:
     from sklearn.decomposition import LatentDirichletAllocation
 
     model = LatentDirichletAllocation(topics, max_iter=passes, n_jobs=WORKERS, random_state=0)
@@ -60,7 +54,7 @@ def scikit_learn_lda(counts: Rows, topics: int, passes: int, _infers: bool) -> T
     return model.components_, model.transform(counts.csr()), seconds
 
 
-def gensim_lda(counts: Rows, topics: int, passes: int, _infers: bool) -> Topics:
+def gensim_lda(counts: Rows, topics: int, passes: int) -> Topics:
     from gensim.models import LdaMulticore
 
     documents = [
@@ -76,14 +70,10 @@ def gensim_lda(counts: Rows, topics: int, passes: int, _infers: bool) -> Topics:
     return model.state.get_lambda(), gamma / gamma.sum(axis=1, keepdims=True), seconds
 
 
-def fit_topics(
-    library: str, source: str, topics: str, passes: str, output: str, *flags: str
-) -> Any:
+def fit_topics(library: str, source: str, topics: str, passes: str, output: str) -> Any:
     corpus = load_corpus(source)
     trainer = {"tomotopy": tomotopy_lda, "scikit-learn": scikit_learn_lda, "gensim": gensim_lda}
-    weights, theta, seconds = trainer[library](
-        corpus.counts, int(topics), int(passes), "infer" in flags
-    )
+    weights, theta, seconds = trainer[library](corpus.counts, int(topics), int(passes))
     background = weights.min(axis=0)
     model = Model(
         torus=Torus((int(topics),), (1,)),
@@ -99,19 +89,5 @@ def fit_topics(
     return seconds
 
 
-def count_words(source: str) -> Any:
-    from sklearn.feature_extraction.text import CountVectorizer
-
-    start = time.perf_counter()
-    with gzip.open(source) as lines:
-        texts = [json.loads(line)["text"] for line in lines]
-    CountVectorizer(stop_words="english", min_df=5, max_df=0.5).fit_transform(texts)
-    return {"count": time.perf_counter() - start}
-
-
 if __name__ == "__main__":
-    print(
-        json.dumps(
-            count_words(sys.argv[2]) if sys.argv[1] == "count" else fit_topics(*sys.argv[1:])
-        )
-    )
+    print(json.dumps(fit_topics(*sys.argv[1:])))
