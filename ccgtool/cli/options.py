@@ -91,6 +91,12 @@ NamesSheet = Annotated[
         ),
     ),
 ]
+Approximate = Annotated[
+    bool,
+    Option(
+        "--approximate", help="Miss a few of the top matches, in time that grows only linearly."
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="Seed for random choices.")]
 Threads = Annotated[

@@ -1,1 +1,1 @@
-"""The four kinds of file, in memory and on disk."""
+"""The kinds of file, in memory and on disk."""

@@ -16,6 +16,7 @@ import numpy as np
 
 from ccgtool.data.embedding import Embedding
 from ccgtool.data.rows import offsets
+from ccgtool.errors import UsageError
 from ccgtool.machine import in_parallel
 from ccgtool.similarity.algebra import main_directions
 from ccgtool.similarity.clustering import learnt_codebook, nearest_centres
@@ -33,6 +34,14 @@ _ROUNDING = 1e-4
 LIST_SIZE, LISTS_SEARCHED = 400, 48  # For an approximate search.
 
 Parts = Iterable[tuple[int, Vectorized]]  # Each after the number of its first row.
+
+
+def require_approximable(is_of_embeddings: bool, similarity: str) -> None:
+    if not is_of_embeddings or similarity == "intersection":
+        raise UsageError(
+            "`--approximate` finds the `--top` matches of one embedding in itself or in another, "
+            "by any `--similarity` but intersection."
+        )
 
 
 def held_runs(part: Vectorized, top: int = 1) -> list[slice]:

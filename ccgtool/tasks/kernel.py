@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ccgtool.data.documents import Documents
+from ccgtool.data.embedding import Embedding
 from ccgtool.data.files import as_shards
 from ccgtool.data.gram import Gram, mean_diagonal
 from ccgtool.data.matching import Comparable, in_same_order
@@ -19,7 +20,7 @@ from ccgtool.machine import in_parallel, in_stream, require_memory
 from ccgtool.reporting import note, progress
 from ccgtool.similarity.blending import blended
 from ccgtool.similarity.features import BLOCK, Measure, Space, Vectorized, blocks, comparable
-from ccgtool.similarity.nearest import nearest
+from ccgtool.similarity.nearest import nearest, require_approximable
 from ccgtool.similarity.ranking import Leaders
 
 # Given some rows, a function from some columns to that tile of the kernel.
@@ -34,6 +35,7 @@ def kernel(
     of: str = "cells",
     weighting: str = "log",
     top: int | None = None,
+    approximate: bool = False,
 ) -> Gram:
     """The mean of the kernels of embeddings and corpora, each scaled to a mean diagonal of 1.
 
@@ -44,12 +46,18 @@ def kernel(
     against = [whole_of(each, "embedding", "corpus") for each in listed(against)]
     if against and len(against) != len(inputs):
         raise UsageError("Give one `--against` for each input, in the same order.")
+    is_of_one = len(inputs) == 1 and not isinstance(inputs[0], Gram)
+    if approximate:
+        require_approximable(
+            bool(top) and is_of_one and isinstance(inputs[0], Embedding), similarity
+        )
     inputs, documents = in_same_order(inputs)
     targets, columns = in_same_order(against) if against else (inputs, documents)
     _require_room(inputs[0].name, documents, columns, top)
     measure = Measure(similarity, of, weighting)
-    if top and len(inputs) == 1 and not isinstance(inputs[0], Gram):
-        matrix: Any = _top_of_one(*_facing(inputs[0], targets[0], measure), min(top, len(columns)))
+    if top and is_of_one:
+        sides = _facing(inputs[0], targets[0], measure)
+        matrix: Any = _top_of_one(*sides, min(top, len(columns)), approximate)
     else:
         tilers = [_tiler(*pair, measure) for pair in zip(inputs, targets, strict=True)]
         runs = _runs(inputs), _runs(targets)
@@ -117,9 +125,12 @@ def _facing(source: Any, target: Any, measure: Measure) -> tuple[Vectorized, Vec
     return source, target, blended(Space.around([target], measure), source, [target])
 
 
-def _top_of_one(part: Vectorized, target: Vectorized, space: Space, top: int) -> Rows:
+def _top_of_one(
+    part: Vectorized, target: Vectorized, space: Space, top: int, approximate: bool
+) -> Rows:
     parts = []
-    for start, run, best in nearest(space, [(0, part)], [(0, target)], top, floor=0):
+    runs = nearest(space, [(0, part)], [(0, target)], top, floor=0, approximate=approximate)
+    for start, run, best in runs:
         parts.append(best.as_rows(len(run), len(target)))
         progress((start + len(run)) / len(part))
     return Rows.stack(parts)

@@ -99,3 +99,11 @@ def test_a_kernel_too_large_for_memory_is_refused_up_front(monkeypatch):
 def test_unrelated_grids_are_refused():
     with pytest.raises(CcgError, match="unrelated grids"):
         kernel([random_embedding(4)], against=[random_embedding(4, identity="another")])
+
+
+def test_an_approximate_top_is_of_one_embedding(sample):
+    exact, rough = (kernel(sample / "embedding.npz", top=5, approximate=a) for a in (False, True))
+    np.testing.assert_array_equal(exact.matrix.indices, rough.matrix.indices)
+    for file, top in (("embedding.npz", None), ("corpus.npz", 5)):
+        with pytest.raises(CcgError, match="approximate"):
+            kernel(sample / file, top=top, approximate=True)

@@ -17,6 +17,7 @@ def kernel(
     top: Annotated[
         int | None, option("K", "Keep each row's K largest values, as a sparse matrix.")
     ] = None,
+    approximate: options.Approximate = False,
     output: options.ArchiveOutput = None,
 ) -> None:
     """Compute the similarity of every document to every other.

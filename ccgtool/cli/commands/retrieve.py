@@ -25,9 +25,7 @@ def retrieve(
     paired: Annotated[
         bool, flag("--paired", "Measure how well each query finds its own target.")
     ] = False,
-    approximate: Annotated[
-        bool, flag("--approximate", "Miss a few matches, in time that grows only linearly.")
-    ] = False,
+    approximate: options.Approximate = False,
     similarity: options.Similarity = "centred",
     of: options.Of = "cells",
     model: options.ModelOption = None,
@@ -37,7 +35,7 @@ def retrieve(
 ) -> None:
     """Find the documents most like others, or most like a typed text.
 
-    The search is exact. Embeddings must lie on one grid, as those of a model and of another
+    The search is exact by default. Embeddings must lie on one grid, as those of a model and of another
     fitted --onto it do, so that text can find images. Corpora are compared by TF-IDF.
 
     Example: ccg retrieve embedding.npz --model model.npz --query "spicy noodle soup"

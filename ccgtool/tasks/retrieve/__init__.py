@@ -32,7 +32,7 @@ from ccgtool.reporting import counted, examples, note, progress
 from ccgtool.similarity.features import (
     Measure,
 )
-from ccgtool.similarity.nearest import nearest
+from ccgtool.similarity.nearest import nearest, require_approximable
 from ccgtool.similarity.phrasing import Phrasing, has_texts
 from ccgtool.tasks.retrieve.pairs import rank_pairs
 from ccgtool.tasks.retrieve.targets import Targets
@@ -108,10 +108,8 @@ def retrieve(
         asking, side = _sought(query, among, model, measure)
     else:
         asking, side = Targets.facing(asking, among, measure)
-    if approximate and (among.kind != "embedding" or similarity == "intersection"):
-        raise UsageError(
-            "`--approximate` takes embeddings, and any `--similarity` but intersection."
-        )
+    if approximate:
+        require_approximable(among.kind == "embedding", similarity)
     are_targets = targets is None and not query
     return Matches(_matches(asking, side, top, texts, are_targets, approximate), texts is not None)
 
