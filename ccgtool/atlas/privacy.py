@@ -36,8 +36,7 @@ def impersonal_groups(corpus: Corpus, name: str, cells: list[str]) -> Groups:
     ):
         raise CcgError(
             f"The column {name!r} holds free text or names single documents, which a page made "
-            "with "
-            "`--no-text` must not show. Choose a column of categories."
+            "with `--no-text` must not show. Choose a column of categories."
         )
     kept = [each for each, is_kept in zip(names, is_name, strict=True) if is_kept]
     rest = [OTHER] * (not is_name.all() or OTHER in groups.names) + [BLANK] * (

@@ -308,8 +308,7 @@ class Counting:
         shards = f" in {counted(n_shards, 'shard')}" if n_shards else ""
         note(
             f"Kept {counted(kept.documents, 'document')}{shards}, "
-            f"{counted(vocabulary.size, 'word')} "
-            f"and {counted(round(kept.known_tokens), 'token')}; "
+            f"{counted(vocabulary.size, 'word')} and {counted(round(kept.known_tokens), 'token')}; "
             f"{counted(kept.unplaced, 'row')} empty."
         )
 

@@ -35,8 +35,8 @@ def retrieve(
 ) -> None:
     """Find the documents most like others, or most like a typed text.
 
-    The search is exact by default. Embeddings must lie on one grid, as those of a model and of another
-    fitted --onto it do, so that text can find images. Corpora are compared by TF-IDF.
+    The search is exact by default. Embeddings must lie on one grid, as those of a model and of
+    another fitted --onto it do, so that text can find images. Corpora are compared by TF-IDF.
 
     Example: ccg retrieve embedding.npz --model model.npz --query "spicy noodle soup"
     """
