@@ -20,7 +20,7 @@ rm -rf wheel suite && mkdir suite
 uv build --quiet --wheel --out-dir wheel "$root"
 wheel=$(echo "$PWD"/wheel/*.whl)
 whole="$wheel[cluster,documents,meaning]"
-cp -r "$root"/{tests,docs,scripts,sample_data,pyproject.toml,*.md,LICENSE} suite
+cp -r "$root"/{tests,docs,scripts,sample_data,experiments,pyproject.toml,*.md,LICENSE} suite
 
 python_for() { # FOLDER VERSION [CONDA'S PLATFORM]
   [ -d "$1" ] || CONDA_OVERRIDE_WIN=10 CONDA_OVERRIDE_GLIBC=2.36 micromamba create --quiet --yes \
@@ -31,7 +31,8 @@ install() { uv pip install --quiet --only-binary :all: --reinstall-package ccgto
 check() { (cd suite && true | "$@" 2>&1 | cat); }
 
 windows() {
-  export WINEPREFIX=$PWD/wine WINEDEBUG=-all WINEDLLOVERRIDES=ucrtbase=n,b
+  export WINEPREFIX=$PWD/wine WINEDEBUG=-all WINEDLLOVERRIDES=ucrtbase,vcomp140=n,b
+  export HF_HOME=${HF_HOME:-~/.cache/huggingface} # The encoder that `make test` downloaded.
   python_for windows 3.11 win-64
   # Wine 8 lacks the source of random numbers that packages in Rust use. This names an older one.
   echo 'EXPORTS ProcessPrng = advapi32.SystemFunction036' > windows/random.def

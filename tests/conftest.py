@@ -46,7 +46,7 @@ def ccg():
     """Run a command in this process and check its exit code: ccg("info", path, code=0)."""
 
     def call(*arguments, code=0):
-        out, err = io.TextIOWrapper(io.BytesIO(), "utf-8"), io.StringIO()
+        out, err = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="\n"), io.StringIO()
         with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
             returned = run([str(argument) for argument in arguments])
         outcome = Outcome(returned, out.buffer.getvalue().decode(errors="replace"), err.getvalue())

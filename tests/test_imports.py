@@ -58,7 +58,8 @@ def imports():
 def loaded_by(code, *arguments):
     """The packages that a new process holds after running some code."""
     report = "\nimport json, sys; print(json.dumps([name.split('.')[0] for name in sys.modules]))"
-    done = subprocess.run([sys.executable, "-c", code + report, *arguments], capture_output=True)
+    command = [sys.executable, "-X", "utf8", "-c", code + report, *arguments]
+    done = subprocess.run(command, capture_output=True)
     assert done.returncode == 0, done.stderr.decode()
     return set(json.loads(done.stdout.splitlines()[-1]))
 

@@ -66,6 +66,7 @@ def test_text_comes_out_as_utf_8_whatever_the_code_page(here, monkeypatch):
     Path("δρόμος.txt").write_bytes("δρόμος café\r\n".encode() * 2)
     piped("vectorize", "δρόμος.txt", "-o", "言葉.npz")
     words = piped("info", "言葉.npz", "--words")
+    assert "θ".encode() in piped("--help")
     assert "\nδρόμος\t".encode() in words and b"\r" not in words
 
 

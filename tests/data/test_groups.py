@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from datetime import date, timedelta
 from pathlib import Path
@@ -39,7 +40,10 @@ def named(cells):
     ],
 )
 def test_every_spelling_of_a_date_gives_the_same_periods(spelling):
-    assert named([day.strftime(spelling) for day in DAYS]) == [f"{day:%Y-%m}" for day in DAYS]
+    def spelled(day):  # On Windows, strftime takes only the letters of the code page.
+        return re.sub("[ -~]+", lambda part: day.strftime(part[0]), spelling)
+
+    assert named(list(map(spelled, DAYS))) == [f"{day:%Y-%m}" for day in DAYS]
 
 
 def test_periods_suit_the_span():
