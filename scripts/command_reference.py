@@ -16,7 +16,8 @@ def escaped(text):
 
 
 def value_name(parameter):
-    choices = parameter.type_descriptor.choices or ()
+    kind = getattr(parameter, "type_descriptor", None) or parameter.type  # By typer's version.
+    choices = getattr(kind, "choices", None) or ()
     return parameter.metavar or "|".join(map(str, choices)) or parameter.name.upper()
 
 

@@ -68,7 +68,16 @@ def pack_rows(rows: Rows, prefix: str = "") -> Arrays:
 def write_archive(stream: IO[bytes], kind: str, header: Mapping[str, Any], arrays: Arrays) -> None:
     """Write to a seekable stream, as `destination.writing` gives."""
     stamp = pack_json({"kind": kind, "version": FORMAT_VERSION, **header})
-    np.savez(stream, **{HEADER: stamp}, **arrays)  # type: ignore[arg-type]
+    write_npz(stream, {HEADER: stamp, **arrays})
+
+
+def write_npz(stream: IO[bytes], arrays: Mapping[str, Any], comment: bytes = b"") -> None:
+    """As np.savez, which takes no array called "file", and before NumPy 2.2 always may pickle."""
+    with zipfile.ZipFile(stream, "w") as archive:
+        archive.comment = comment
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
 
 
 def view_npy(content: bytes) -> np.ndarray:

@@ -5,14 +5,13 @@ import io
 import json
 import math
 import re
-import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from ccgtool.data.archive import pack_json
+from ccgtool.data.archive import pack_json, write_npz
 from ccgtool.data.columns import plain_name
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.destination import ending_of, refuse_if_source, writing
@@ -96,12 +95,8 @@ class Tabular:
 
 
 def save_arrays(arrays: Mapping[str, Any], path: Source) -> None:
-    # np.savez takes names as keywords, and a user's column may be called "file".
-    with writing(path, ".npz") as stream, zipfile.ZipFile(stream, "w") as archive:
-        archive.comment = ARRAYS_MARK
-        for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.save(member, array, allow_pickle=False)
+    with writing(path, ".npz") as stream:
+        write_npz(stream, arrays, ARRAYS_MARK)
 
 
 def to_json(value: object) -> str:
