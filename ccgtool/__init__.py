@@ -6,7 +6,7 @@ Each public name is imported when first used, so that the command starts quickly
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 _HOMES = {
     "atlas.figure": "Figure figure",

@@ -27,10 +27,7 @@ def connect(address: str | None) -> Iterator[Runner]:
     try:
         import distributed
     except ImportError as missing:
-        raise CcgError(
-            "`--cluster` needs Dask. Install ccgtool with its cluster extra: "
-            "pip install '.[cluster]'."
-        ) from missing
+        raise CcgError('`--cluster` needs Dask: pip install "ccgtool[cluster]"') from missing
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     with ExitStack() as stack:
         scheduler: Any = address

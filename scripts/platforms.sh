@@ -12,7 +12,7 @@ TOOLS=(hypothesis openpyxl pandas pytest)
 # Browsers and building do not depend on the platform's Python.
 ALL=(tests --ignore tests/test_wheel.py --ignore-glob 'tests/atlas/test_[fpsw]*')
 # Emulation is slow, so there only what depends on the processor.
-NUMERICAL=(tests/grid tests/counting/test_terms.py tests/data/test_version_1.py
+NUMERICAL=(tests/grid tests/counting/test_terms.py tests/data/test_version_{1,2}.py
   tests/tasks/test_kernel.py tests/tasks/test_retrieve.py)
 
 # The tests run from a copy with no package beside them, so that they meet the installed one.

@@ -185,7 +185,7 @@ def _signpost(origin: Origin) -> Path:
 
 def _require_extra() -> None:
     if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
-        raise CcgError("Meaning needs more packages. Run: pip install 'ccgtool[meaning]'")
+        raise CcgError('Meaning needs more libraries: pip install "ccgtool[meaning]"')
 
 
 def _in_hub_cache(name: str) -> Path | None:

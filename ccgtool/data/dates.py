@@ -7,7 +7,7 @@ know only English, and take seconds over a column of timestamps.
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import lru_cache, partial
@@ -63,6 +63,10 @@ _SPELLINGS = [
         rf"{_NAME}(?:{_TO}(?=\d{{4}})|-| '){_ANY_YEAR}$",
     )
 ]
+_IN_NAME = re.compile(
+    r"(?<!\d)((?:1[6-9]|20)\d\d)"
+    r"(?:[-_./ ]?(0[1-9]|1[0-2])(?:[-_./ ]?(0[1-9]|[12]\d|3[01]))?)?(?!\d)"
+)
 _LONGEST = 80
 _LAST_TWO_DIGIT_YEAR = 2068  # As in POSIX.
 
@@ -136,6 +140,20 @@ def read_dates(tally: Counter[str]) -> dict[str, date]:
     if dates and doubtful and day_first == month_first:
         raise AmbiguousDates(f"Dates such as {min(doubtful)} could be day first or month first")
     return dates
+
+
+def dates_in_names(paths: Sequence[str]) -> dict[str, str]:
+    """If nearly all have one, as report_2019.pdf does. Each is as exact as the vaguest."""
+
+    def date_in(path: str) -> list[str] | None:
+        found = set(_IN_NAME.findall(path))
+        is_one_year = len({year for year, _, _ in found}) == 1
+        return list(filter(None, max(found))) if is_one_year else None
+
+    parts = read_column(Counter(paths), date_in)
+    size = min(map(len, parts.values()), default=0)
+    dates = {path: "-".join(own[:size]) for path, own in parts.items()}
+    return dates if len(set(dates.values())) > 1 else {}
 
 
 def dates_of_numbers(numbers: dict[str, float], heading: str) -> dict[str, date]:

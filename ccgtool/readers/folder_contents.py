@@ -8,6 +8,7 @@ from dataclasses import replace
 from urllib.parse import unquote
 
 from ccgtool.data import streams
+from ccgtool.data.dates import dates_in_names
 from ccgtool.data.streams import ARCHIVE_FAULTS
 from ccgtool.errors import CcgError
 from ccgtool.machine import require_memory
@@ -21,6 +22,7 @@ from ccgtool.readers.remarks import Remarks
 from ccgtool.readers.tables import Columns, Table, batch_rows, rows_in
 from ccgtool.readers.transcripts import all_said
 from ccgtool.readers.unread import HEAD_BYTES, unread_kind
+from ccgtool.reporting import note
 
 _BESIDE_TABLES = re.compile(
     r"(readme|licen[cs]e|codebook)\b.*|.*\.(jpe?g|png|gif|webp|mp[34]|m4a|opus|ogg|wav|vcf)",
@@ -86,10 +88,13 @@ class DocumentFiles:
 
     def table(self, members: list[Member]) -> Table:
         has_mail = any(member.suffix == ".eml" for member in members)
-        names = ["id", "label", "text", *(("date", "sender") if has_mail else ())]
+        dates = {} if has_mail else dates_in_names([member.path for member in members])
+        if dates:
+            note("The column date holds the dates in the files' names, for `--by date`.")
+        names = ["id", "label", "text", "date", "sender"][: 5 if has_mail else 4 if dates else 3]
         found = ((member, self._cells(member)) for member in members)
         rows = (
-            [member.path, member.label, *cells, "", ""][: len(names)]
+            [member.path, member.label, *cells, dates.get(member.path, ""), ""][: len(names)]
             for member, cells in found
             if cells
         )

@@ -10,13 +10,8 @@ from typing import Any
 from ccgtool.data.streams import detect_encoding
 
 _MAIL_HEADERS = ("from", "to", "subject", "date", "newsgroups", "message-id", "received")
-MAIL_FAULTS = (
-    RecursionError,
-    ValueError,
-    IndexError,
-    AttributeError,
-    TypeError,
-)  # From bad headers.
+# What bad headers raise.
+MAIL_FAULTS = RecursionError, ValueError, IndexError, AttributeError, TypeError
 _PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html\b)", re.IGNORECASE)
 _INLINE_TAGS = {"a", "b", "em", "font", "i", "mark", "small", "span", "strong", "sub", "u", "wbr"}
 

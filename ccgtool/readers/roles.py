@@ -22,9 +22,8 @@ from ccgtool.errors import CcgError, UsageError
 from ccgtool.readers.tables import Columns, Table
 from ccgtool.reporting import examples, note
 
-_TWO_WORDS = re.compile(
-    r"[^\W\d][^\w ,;]*[ ,;]\W*[^\W\d]|[^\x00-\u0dff]{4}"
-)  # Or a run of an unspaced script.
+# Or a run of an unspaced script.
+_TWO_WORDS = re.compile(r"[^\W\d][^\w ,;]*[ ,;]\W*[^\W\d]|[^\x00-\u0dff]{4}")
 
 
 @dataclass(frozen=True)

@@ -247,3 +247,20 @@ def test_damaged_text_formats_give_a_corpus_or_an_error(cases, tmp_path_factory,
     with suppress(CcgError):
         corpus = vectorize(path, skip_bad_rows=data.draw(st.booleans()))
         assert {len(cells) for cells in corpus.columns.values()} == {len(corpus)}
+
+
+@pytest.mark.parametrize(
+    ("names", "dates"),
+    [
+        (["a_2019.txt", "b 2021-03-04.txt"], ["2019", "2021"]),
+        (["2019/a_20190228.txt", "2020/b 2020.12.01 v2.txt"], ["2019-02-28", "2020-12-01"]),
+        (["a 2019.txt", "b.txt"], None),
+        (["a 2019 to 2020.txt", "b 2018 to 2019.txt"], None),
+        (["20190.txt", "20201.txt"], None),
+    ],
+)
+def test_dates_in_the_names_of_files_become_a_column(tmp_path, names, dates):
+    for name in names:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text("Red foxes run", "utf-8")
+    assert vectorize(tmp_path).columns.get("date") == dates
