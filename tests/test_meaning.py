@@ -3,9 +3,12 @@
 import pickle
 import shutil
 import socket
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import numpy as np
 import pytest
+from huggingface_hub import errors, hf_hub_download
 from planted import themed_rows
 from sklearn.metrics import normalized_mutual_info_score
 
@@ -18,9 +21,24 @@ COUNT = 240
 CLASSES = np.arange(COUNT) % 4
 LABELS = [f"class {code}" for code in CLASSES]
 TICKETS = {
-    "card": ["My {} card has not arrived", "Still waiting for the {} card in the post"],
-    "refund": ["I want my money back for the {} order", "Please refund the {} purchase"],
-    "login": ["I forgot the password of my {} account", "Cannot sign in to the {} app"],
+    "card": [
+        "My {} card has not arrived",
+        "Still waiting for the {} card in the post",
+        "When will my {} card be delivered?",
+        "The {} card never came",
+    ],
+    "refund": [
+        "I want my money back for the {} order",
+        "Please refund the {} purchase",
+        "Can I return the {} item and be repaid?",
+        "How do I get a refund on my {} order?",
+    ],
+    "login": [
+        "I forgot the password of my {} account",
+        "Cannot sign in to the {} app",
+        "The {} login does not work",
+        "Locked out of my {} profile",
+    ],
 }
 FILLERS = ["new", "old", "second", "first", "joint", "business", "main", "other", "latest", "own"]
 
@@ -222,11 +240,32 @@ def test_a_folder_that_is_no_encoder_is_named(tmp_path):
 @pytest.fixture(scope="module")
 def english():
     try:
-        return encoders.encoder_named("english")
-    except CcgError as fault:
-        if "Cannot download" not in str(fault):
-            raise
+        hf_hub_download(encoders.SHORT_NAMES["english"], "tokenizer.json")
+    except (OSError, errors.HfHubHTTPError):
         pytest.skip("the Hugging Face hub is out of reach")
+    return encoders.encoder_named("english")
+
+
+def test_a_mirror_may_answer_for_a_missing_file_with_a_bare_404(english, shell, tmp_path):
+    class Mirror(SimpleHTTPRequestHandler):
+        def translate_path(self, path):
+            return str(english._folder / path.partition("/resolve/main/")[2])
+
+        def end_headers(self):
+            self.send_header("ETag", str(abs(hash(self.path))))
+            self.send_header("X-Repo-Commit", "a" * 40)
+            super().end_headers()
+
+    (tmp_path / "texts.txt").write_text("lost card\nnew card\n")
+    with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
+        Thread(target=server.serve_forever).start()
+        settings = f"HF_ENDPOINT=http://127.0.0.1:{server.server_port} HF_HUB_CACHE=hub"
+        try:
+            line = "ccg vectorize texts.txt --meaning english -o c.npz"
+            shell(f"{settings} XDG_CACHE_HOME=cache {line}", tmp_path)
+        finally:
+            server.shutdown()
+    assert ccgtool.load(tmp_path / "c.npz").vectors.filled.all()
 
 
 @pytest.fixture(scope="module")
@@ -250,13 +289,8 @@ def test_paraphrases_are_found_with_no_network(tickets, monkeypatch):
         ccgtool.retrieve(embedding, query=query, model=model),
     ):
         assert next(matches).label == "refund"
-    # Six sentences are so few that about half of all seeds pair them rightly.
-    for seed in range(8):
-        model = ccgtool.fit(corpus, seed=seed)
-        topics = ccgtool.topics(model, corpus, 3).main
-        if is_right := normalized_mutual_info_score(corpus.documents.labels, topics) > 0.999:
-            break
-    assert is_right
+    topics = ccgtool.topics(model, corpus, 3).main
+    assert normalized_mutual_info_score(corpus.documents.labels, topics) > 0.999
     assert (
         ccgtool.topics(model, [query], 3).main[0] == topics[corpus.documents.labels.index("refund")]
     )

@@ -204,7 +204,11 @@ def _downloaded(name: str) -> Path:
     def fetched(file: str) -> str | None:
         try:
             return hf_hub_download(name, file)
-        except errors.LocalEntryNotFoundError:
+        except errors.LocalEntryNotFoundError as fault:
+            # A mirror answers with a bare 404, which the client takes for a lost connection.
+            cause = fault.__cause__
+            if isinstance(cause, errors.HfHubHTTPError) and cause.response.status_code == 404:
+                return None
             raise
         except errors.EntryNotFoundError:
             return None
