@@ -37,6 +37,20 @@ FILTER = """async () => {
 }"""
 
 
+BRUSH = """async () => {
+    const strip = document.getElementById("timeline");
+    strip.setPointerCapture = strip.hasPointerCapture = () => true;
+    const { left, width } = strip.getBoundingClientRect();
+    const send = (type, part) =>
+        strip.dispatchEvent(new PointerEvent(type, {clientX: left + part * width}));
+    send("pointerdown", 0.3);
+    const start = performance.now();
+    send("pointerup", 0.8);
+    for (const _ of "ab") await new Promise(requestAnimationFrame);
+    return performance.now() - start;
+}"""
+
+
 def measure(page, path, word):
     page.goto(path.resolve().as_uri())
     page.wait_for_selector("body[data-ready]")
@@ -52,6 +66,10 @@ def measure(page, path, word):
         page.wait_for_timeout(500)
         yield "filter, ms", page.evaluate(FILTER)
         yield "filter off, ms", page.evaluate(FILTER)
+
+    if page.locator("#time").is_visible():
+        yield "brush, ms", page.evaluate(BRUSH)
+        yield "brush off, ms", page.evaluate(BRUSH)
 
     page.fill("#query", word)
     start = time.perf_counter()

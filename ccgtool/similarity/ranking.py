@@ -10,7 +10,7 @@ import numpy as np
 from ccgtool.data.rows import Rows, offsets
 from ccgtool.loops.compiled import run_loop
 
-_DIGITS = 6
+_ROUNDING = 1e-6  # Scores that differ by less are ties.
 
 
 class Best(NamedTuple):
@@ -107,8 +107,12 @@ class Leaders:
         self.columns[rows] = np.take_along_axis(columns, order, 1)
 
     def best(self) -> Best:
-        # Scores that differ only by rounding are ties.
-        order = np.lexsort((self.columns, -self.scores.astype(float).round(_DIGITS)))
+        order = np.argsort(-self.scores)
+        falling = np.take_along_axis(self.scores, order, 1)
+        is_tie = np.isclose(falling, np.roll(falling, 1, axis=1), _ROUNDING, 0)
+        levels = np.empty_like(order)
+        np.put_along_axis(levels, order, np.cumsum(~is_tie, axis=1), 1)
+        order = np.lexsort((self.columns, levels))
         columns, scores = (
             np.take_along_axis(each, order, 1) for each in (self.columns, self.scores)
         )

@@ -125,20 +125,6 @@ export function keysIn(text) {
   });
 }
 
-/** A test that gives 2 for a text with the query as a phrase, 1 if it has the unknown words
- * anywhere, and else 0. @param {string} query @param {string[]} unknown */
-export function fitTo(query, unknown) {
-  /** @param {string} text */
-  const spaced = (text) => tokensIn(text).map((token) => ` ${formOf(token)} `);
-  const [phrase, needed] = [spaced(query).join(""), spaced(unknown.join(" "))];
-  return (/** @type {string} */ text) => {
-    const folded = fold(tidy(text.replace(ENTITY, character)));
-    if (!needed.every((word) => folded.includes(word.trim()))) return 0;
-    const line = spaced(text).join("");
-    return line.includes(phrase) ? 2 : Number(needed.every((word) => line.includes(word)));
-  };
-}
-
 /** The known words and phrases of a text, in order; a phrase comes before its first word.
  * @param {string} text @returns {Generator<{start: number, end: number, word: number}>} */
 export function* wordsIn(text) {
