@@ -14,7 +14,7 @@ from ccgtool.data.torus import Torus
 from ccgtool.grid.inference import Plan
 
 EFFORTS = {"quick": 0.4, "normal": 1.0, "thorough": 4.0}
-FIRST_CAPACITY = 5  # A grid this small finds the corpus's main directions from a random start.
+FIRST_CAPACITY = 7  # A grid this small finds the corpus's main directions from a random start.
 SKETCH_CAPACITY = 40  # Up to here, small batches of the commonest words are enough.
 RUNG_RATIO = 4  # Each grid on the way has about this many times the cells of the one before.
 LARGE_CORPUS = 2e6  # Entries. Beyond it batches grow with the corpus's root, until they double.
@@ -65,11 +65,11 @@ RECIPES = {
     "sweep": Recipe(most_words=25),
     "settle": Recipe(),
     # A large one has the evidence to place rare words too, as the smoothing is taken away.
-    "gather": Recipe(5, 130_000, rate=0.7, keep=8, smoothing=0.5, share=1 / 8, most_words=15),
-    "sharpen": Recipe(5, 130_000, rate=0.7, keep=8, smoothing=0.05, share=1 / 8, most_words=20),
+    "gather": Recipe(4, 130_000, rate=0.8, keep=8, smoothing=0.5, share=1 / 7, most_words=15),
+    "sharpen": Recipe(4, 130_000, rate=0.8, keep=8, smoothing=0.05, share=1 / 7, most_words=20),
     # Then every document has its say, and only common words get the full grid's finer detail.
     "count": Recipe(smoothing=0, most_words=25),
-    "detail": Recipe(entries=400_000, rate=0.4, n_words=4000, smoothing=0),
+    "detail": Recipe(entries=400_000, rate=0.4, n_words=4000, keep=24, smoothing=0),
 }
 
 
@@ -137,8 +137,10 @@ def schedule(
     sweeps = min(SWEPT_ENTRIES / n_entries, MOST_SWEEPS) * scale
     settling = sweeps * 2 // 3
     layout = "roam" if settling and kind == "cg" else "layout"
+    laying = scale if settling else scale / 2  # A large corpus's later stages go on with it.
     stages = [
-        ("sketch" if rung.capacity <= SKETCH_CAPACITY else layout, rung, scale) for rung in coarser
+        ("sketch", rung, scale) if rung.capacity <= SKETCH_CAPACITY else (layout, rung, laying)
+        for rung in coarser
     ]
     if layout == "roam":
         stages += [("roam", last, scale), ("sweep", last, 1), ("settle", torus, 1)]
@@ -146,6 +148,6 @@ def schedule(
         stages += [("layout", last, scale), ("sweep", last, max(sweeps // 3, 1))]
         stages.append(("settle", torus, settling))
     else:
-        stages += [("layout", last, scale / 2), ("gather", last, scale), ("sharpen", last, scale)]
+        stages += [("layout", last, laying), ("gather", last, scale), ("sharpen", last, scale)]
         stages += [("count", last, 1)] + [("detail", torus, scale)] * (torus != last)
     return [Stage.of(*stage, n_documents, n_entries) for stage in stages]
