@@ -11,9 +11,7 @@ from typing import Any, cast
 import numpy as np
 
 from ccgtool.counting.describing import with_vectors_of
-from ccgtool.counting.passes import Counting
 from ccgtool.counting.rereading import in_words_of, read_as, with_new_words
-from ccgtool.counting.wording import Wording
 from ccgtool.data.archive import MADE_BY, require_kind
 from ccgtool.data.corpus import Corpus
 from ccgtool.data.documents import Documents
@@ -28,7 +26,6 @@ from ccgtool.errors import CcgError, UsageError
 from ccgtool.machine import in_stream
 from ccgtool.readers.formats import binary_format
 from ccgtool.readers.memory import as_cells, table_in_memory
-from ccgtool.readers.reader import Reader, Reading
 from ccgtool.readers.tables import Table
 from ccgtool.reporting import examples, note
 
@@ -113,6 +110,10 @@ def is_uncounted(given: Any) -> bool:
 
 
 def read_like(given: Any, vocabulary: Vocabulary, owner: str) -> Corpus:
+    from ccgtool.counting.passes import Counting
+    from ccgtool.counting.wording import Wording
+    from ccgtool.readers.reader import Reader, Reading
+
     if not vocabulary.words:
         raise CcgError(f"{owner} has no words, so it cannot read texts. Give it counts.")
     reader = Reader(sources_of(given), Reading(), vocabulary, vocabulary.codebook is not None)

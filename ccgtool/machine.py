@@ -88,6 +88,12 @@ def in_parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> li
     return list((map if count == 1 else _pool(count, os.getpid()).map)(function, items))
 
 
+def meanwhile(function: Callable[[], Result]) -> Callable[[], Result]:
+    """Start `function` on another thread, if there is one. Calling the result waits for it."""
+    count = thread_count()
+    return function if count == 1 else _pool(count, os.getpid()).submit(function).result
+
+
 def in_stream(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """As `in_parallel`, but a `Runner`: items are made, and results used, while others run."""
     if (count := thread_count()) == 1:

@@ -1,5 +1,6 @@
 """What the experiments share: running commands, timing them, and printing tables."""
 
+import compileall
 import json
 import os
 import subprocess
@@ -87,5 +88,6 @@ def run_sections(sections: dict[str, Any]) -> None:
     """Those named on the command line, or else all."""
     if unknown := set(sys.argv[1:]) - set(sections):
         sys.exit(f"No section {unknown.pop()}. Choose from: {', '.join(sections)}.")
+    compileall.compile_dir(HERE.parent / "ccgtool", quiet=1)  # As pip has done for the others.
     for name in sys.argv[1:] or sections:
         sections[name]()

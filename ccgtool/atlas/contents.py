@@ -47,7 +47,7 @@ PAGE_RULES = ISLAND_RULES | {
 PAGE_WORDS = {
     name: rule
     for name, rule in vars(patterns).items()
-    if name[0].isupper() and name != "QUICK_TOKEN"
+    if name[0].isupper() and name != "ALL_TOKENS"
 } | {
     "ACRONYMS": ACRONYMS,
     "SAME_WORDS": SAME_WORDS,

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -24,18 +25,23 @@ from ccgtool.machine import in_parallel
 from ccgtool.tasks.search import search as find
 
 _WEB = files("ccgtool.atlas") / "web"
+_SLOT = re.compile(r"(?:/\*|<!--)\{(\w+)\}(?:\*/|-->)")
 _IMPORT = re.compile(r'^import [^;]*"\./([\w.]+)";\n', re.MULTILINE)
 
 
 @dataclass(frozen=True, repr=False)
 class Map:
-    html: str
+    pieces: Sequence[str]  # Joining those of a large page takes longer than saving them.
     n_documents: int
     n_topics: int
 
+    @property
+    def html(self) -> str:
+        return "".join(self.pieces)
+
     def save(self, path: Source) -> None:
         with writing(path, ending_of(path, (".html", ".htm"))) as stream:
-            stream.write(self.html.encode())
+            stream.writelines(map(str.encode, self.pieces))
 
     def __repr__(self) -> str:
         return f"<Map of {self.n_documents:,} documents in {self.n_topics} topics>"
@@ -83,18 +89,15 @@ def make_map(
     title = title or f"Map of {contents.n_documents:,} documents"
     contents.about.update(title=title, opening=opening)
     parts = {
-        "title": escape(title.encode(errors="replace").decode()),
-        "style": (_WEB / "page.css").read_text("utf-8"),
-        "script": "".join(_modules("main.js", {}).values()),
+        "title": [escape(title.encode(errors="replace").decode())],
+        "style": [(_WEB / "page.css").read_text("utf-8")],
+        "script": list(_modules("main.js", {}).values()),
         "grid": encode({"about": contents.about, **contents.grid}),
         "documents": encode(contents.documents),
     }
-    html = re.sub(
-        r"(?:/\*|<!--)\{(\w+)\}(?:\*/|-->)",
-        lambda slot: parts[slot[1]],
-        (_WEB / "page.html").read_text("utf-8"),
-    )
-    return Map(html, contents.n_documents, contents.n_topics)
+    template = _SLOT.split((_WEB / "page.html").read_text("utf-8"))
+    filled = (parts[each] if at % 2 else [each] for at, each in enumerate(template))
+    return Map(list(chain(*filled)), contents.n_documents, contents.n_topics)
 
 
 def _modules(name: str, joined: dict[str, str]) -> dict[str, str]:
@@ -107,9 +110,9 @@ def _modules(name: str, joined: dict[str, str]) -> dict[str, str]:
     return joined
 
 
-def encode(blocks: Mapping[str, object]) -> str:
+def encode(blocks: Mapping[str, object]) -> list[str]:
     """One inert script element for each array or JSON value."""
-    return "".join(in_parallel(_element, blocks.items()))
+    return in_parallel(_element, blocks.items())
 
 
 def _element(block: tuple[str, object]) -> str:

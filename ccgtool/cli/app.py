@@ -1,6 +1,7 @@
 """Registers the commands, and turns errors and signals into messages and exit codes."""
 
 import errno
+import gc
 import inspect
 import io
 import os
@@ -147,6 +148,8 @@ def main() -> NoReturn:
     sys.unraisablehook = _interrupt_again
     start_with_one_blas_thread()
     keep_freed_memory()
+    sys.setswitchinterval(0.0005)  # A thread that leaves a loop gets the GIL back ten times sooner.
+    gc.set_threshold(100_000)  # Imports and rows make many objects, and next to no cycles.
     for number in signal.Signals:  # Each system has its own.
         if (
             number.name in ("SIGTERM", "SIGHUP", "SIGBREAK")

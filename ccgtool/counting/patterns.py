@@ -109,24 +109,29 @@ TIDYING = [
 APOSTROPHE = r"(?:`|\\')(?<=[A-Za-z](?:`|\\'))(?=(?:[dmst]|ll|re|ve)(?![A-Za-z`]))"  # won`t
 ENTITY = "&(?:amp;)*(#[0-9]{1,7}|#[xX][0-9A-Fa-f]{1,6}|[A-Za-z][A-Za-z0-9]{1,30});"
 
-# Every character but a lone space or hyphen between words is in some match. The group holds a
-# word, a run of an unspaced script or the end of a sentence.
-TOKEN = (
+_NO_WORD = (
     rf"(?={_NAME}{{1,63}}[.:@!+%$='][{_NAME}\/]){_BEGINS}(?={_START})(?:{_ADDRESS})"
     rf"|{_TAG}|{_COMMENT}|{_HANDLE}|(?='){_SUFFIX}(?<={_INSIDE}'{_INSIDE}+)"
     rf"|(?={_HANGUL})(?<=[{_HANGUL}{_INSIDE}]){_PARTICLES}"
-    rf"|((?={_START}{_INSIDE}*[.#&\/'])(?:{_SIGNED}|{_ELISION})"
+)
+# A word, a run of an unspaced script or the end of a sentence.
+_WORD = (
+    rf"(?={_START}{_INSIDE}*[.#&\/'])(?:{_SIGNED}|{_ELISION})"
     rf"|(?:{_BEGINS}#(?={_LETTER}{_INSIDE}))?{_SPACED}"
     rf"|{_BEGINS}\.{_any_case('net')}{_ENDS}|[\x00\n.!?:。؟।]"
-    rf"|(?:{_UNSPACED}\p{{M}}*)+|{_KATAKANA}{{2,}}|{_KOREAN}|{_EMOJI})"
-    rf"|[^ \-]|(?<= ) |(?<!{_INSIDE})-|-(?!{_START})"
+    rf"|(?:{_UNSPACED}\p{{M}}*)+|{_KATAKANA}{{2,}}|{_KOREAN}|{_EMOJI}"
 )
-# The same for Python, where the commonest cases are found sooner.
+_MARK = rf"[^ \-]|(?<= ) |(?<!{_INSIDE})-|-(?!{_START})"
+# Every character but a lone space or hyphen between words is in some match.
+TOKEN = f"{_NO_WORD}|({_WORD})|{_MARK}"
+# The same for Python, as the captures of one match, during which other threads can run. The
+# commonest cases come first.
 _INERT = r"(),;>\[\\\]^`{|}~*"
-QUICK_TOKEN = (
+ALL_TOKENS = (
     rf"(?|([a-zA-Z0-9]++(?=[\x00 <?{_INERT}])|\x00)|[$%={_INERT}]++()"
-    rf"|({_LETTER}{{2}}{_INSIDE}*+(?=[\x00 ,;)]|'s\x00|\.\x00))|{TOKEN})"
-)
+    rf"|({_LETTER}{{2}}{_INSIDE}*+(?=[\x00 ,;)]|'s\x00|\.\x00))"
+    rf"|(?:{_NO_WORD})()|({_WORD})|(?:{_MARK})()|[ \-]){{1,20000}}+"
+).replace(_OPEN, r"\p{Hangul_Syllable_Type=LV}")  # JavaScript lacks it. It compiles much sooner.
 SENTENCE_ENDS = "\n.!?:。؟।"
 UNSPACED = _UNSPACED
 CHARACTER = r"\P{M}\p{M}*"

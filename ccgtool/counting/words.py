@@ -60,8 +60,8 @@ def tidy(text: str) -> str:
 def words_and_gaps(text: str) -> list[str]:
     """The words as spelled. Between them stand the ends of sentences, and "" for other marks."""
     text = tidy(text)
-    # Left to itself, regex gives up the GIL for every match, and then waits for it.
-    items: list[str] = compiled(patterns.QUICK_TOKEN).findall(text, concurrent=False)
+    matches = compiled(patterns.ALL_TOKENS).finditer(text)
+    items = list(chain.from_iterable(match.captures(1) for match in matches))
     if text.isascii() or not compiled(patterns.UNSPACED).search(text):
         return items
     is_run = partial(compiled(patterns.UNSPACED).match, concurrent=False)

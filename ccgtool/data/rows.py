@@ -61,13 +61,17 @@ class Rows:
     def grown(cls, parts: Iterable[Rows]) -> Rows:
         """As `stack`, for one or more parts that need not all be in memory beside the result."""
         lengths = []
-        indices, data = np.zeros(0, np.int32), np.zeros(0, np.float32)
+        # Blocks this large lie apart from the heap, so that growing them copies nothing.
+        indices, data = np.empty(1 << 23, np.int32), np.empty(1 << 23, np.float32)
+        end = 0
         for part in parts:
             lengths.append(part.lengths)
+            start, end = end, end + len(part.data)
             for whole, more in ((indices, part.indices), (data, part.data)):
-                end = len(whole)
-                whole.resize(end + len(more), refcheck=False)
-                whole[end:] = more
+                whole.resize(max(end, len(whole)), refcheck=False)
+                whole[start:end] = more
+        for whole in indices, data:
+            whole.resize(end, refcheck=False)
         return cls(offsets(np.concatenate(lengths)), indices, data, part.width)
 
     @classmethod
@@ -132,7 +136,12 @@ class Rows:
         return self.sum_entries(self.data)
 
     def column_sums(self) -> np.ndarray:
-        return np.bincount(self.indices, self.data, self.width).astype(np.float64, copy=False)
+        sums = np.zeros(self.width)
+        step = max(self.width, 1 << 18)  # bincount copies its inputs, and these stay in the cache.
+        for start in range(0, len(self.data), step):
+            run = slice(start, start + step)
+            sums += np.bincount(self.indices[run], self.data[run], self.width)
+        return sums
 
     def column_lengths(self) -> np.ndarray:
         """The number of entries in each column: for counts, document frequencies."""

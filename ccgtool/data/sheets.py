@@ -1,12 +1,12 @@
 """Results as rows, and saving them for spreadsheets and scripts."""
 
-import csv
 import io
 import json
 import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -63,9 +63,7 @@ class Sheet:
                 for row in self.rows:
                     text.write(to_json(dict(zip(self.columns, row, strict=True))) + "\n")
             else:
-                writer = csv.writer(text, delimiter="," if ending == ".csv" else "\t")
-                writer.writerow(map(neutralised, self.columns))
-                writer.writerows(map(neutralised, row) for row in self.rows)
+                text.writelines(_lines(chain([self.columns], self.rows), ending))
             text.detach()
 
     def tab(self, name: str, **formats: str) -> Tab:
@@ -119,7 +117,9 @@ def _plain(value: Any) -> Any:
 def cell_text(value: Any, float_format: str = ".6g") -> str:
     if isinstance(value, str):
         return value
-    value = _plain(value)
+    if type(value) is float and math.isfinite(value):
+        return format(value, float_format)
+    value = value if type(value) is int else _plain(value)
     return "" if value is None else format(value, float_format if isinstance(value, float) else "")
 
 
@@ -127,6 +127,18 @@ def neutralised(value: Any) -> str:
     """A cell that a spreadsheet shows instead of running it."""
     cell = cell_text(value)
     return f"'{cell}" if _FORMULA.match(cell) and not _PLAIN_NUMBER.fullmatch(cell) else cell
+
+
+def _lines(rows: Iterable[Sequence[Any]], ending: str) -> Iterator[str]:
+    """As csv.writer gives them, which takes five times as long over long texts."""
+    separator = "," if ending == ".csv" else "\t"
+
+    def quoted(cell: str) -> str:
+        if '"' in cell or "\n" in cell or separator in cell or "\r" in cell:
+            return '"' + cell.replace('"', '""') + '"'
+        return cell
+
+    return ((separator.join(map(quoted, map(neutralised, row))) or '""') + "\r\n" for row in rows)
 
 
 def with_own_columns(parts: Iterable[Corpus], added: Sheet) -> Sheet:

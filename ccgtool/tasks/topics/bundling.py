@@ -1,6 +1,7 @@
 """Gathering a sample of the documents into bundles, which is `fit`'s part in making topics."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -9,14 +10,14 @@ from ccgtool.data.corpus import Corpus, Coverage
 from ccgtool.data.files import Shards
 from ccgtool.data.model import Grid, Model
 from ccgtool.data.rows import Rows, offsets
-from ccgtool.machine import in_parallel
+from ccgtool.machine import in_parallel, meanwhile
 from ccgtool.reporting import note
 from ccgtool.similarity.algebra import Chained, Sparse, main_directions, sums_by_group, tf_idf
 from ccgtool.similarity.balance import between
 from ccgtool.similarity.clustering import k_means, nearest_centres
 from ccgtool.similarity.features import unit_rows
 from ccgtool.similarity.graph import smoothed
-from ccgtool.tasks.topics.phrases import phrases_of, with_openings
+from ccgtool.tasks.topics.phrases import in_bundles, phrases_of, with_openings
 
 SAMPLE_DOCUMENTS, SAMPLE_ENTRIES = 20_000, 2_000_000
 MOST_BUNDLES = 2000
@@ -55,6 +56,7 @@ def with_bundles(model: Model, shards: Shards[Corpus]) -> Model:
 
 def bundles_of(model: Model, sample: Corpus, random: np.random.Generator) -> Bundles:
     sample = sample.matched_to(model.vocabulary, model.name)
+    of_documents = meanwhile(partial(phrases_of, sample))
     words = tf_idf(sample.counts, model.idf)
     features = _features(model, Sparse(words), random) if len(words.data) else words.dense()
     meanings = None
@@ -74,7 +76,7 @@ def bundles_of(model: Model, sample: Corpus, random: np.random.Generator) -> Bun
         if share := between(*NEIGHBOURS_IN_PLACE, lead):
             places = _drawn_together(places, share)
     sums, having = sums_by_group(words, bundle, count)
-    phrases = phrases_of(sample, bundle, count)
+    phrases = in_bundles(of_documents(), bundle, count)
     return Bundles(sizes, places.astype(np.float16), sums, having, model.idf, phrases, meanings)
 
 

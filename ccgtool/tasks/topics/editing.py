@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
+from unicodedata import normalize
 
 from ccgtool.data.columns import find_column, usual_spellings
 from ccgtool.data.corpus import Corpus
@@ -75,7 +76,7 @@ class Names:
 
 def topic_id(typed: str, source: str) -> str:
     """7 or 7.1, however a spreadsheet spelled the number."""
-    id = typed.strip().replace(",", ".").removesuffix(".0")
+    id = normalize("NFKC", typed).strip().replace(",", ".").removesuffix(".0")
     if not _ID.fullmatch(id):
         raise CcgError(
             f"{source} has {typed[:60]!r}, which is no topic. Write one like 7, or 7.1 for a part."

@@ -10,6 +10,7 @@ import numpy as np
 from ccgtool.data.bundles import Bundles
 from ccgtool.data.rows import Rows
 from ccgtool.data.vectors import cosines, directions
+from ccgtool.grid.batches import tally
 from ccgtool.loops.compiled import run_loop
 from ccgtool.machine import in_parallel
 from ccgtool.similarity.algebra import Sparse, main_directions
@@ -91,12 +92,11 @@ def _refined(
     rows = words.rows
     own_totals = rows.row_sums()
     entry_rows = rows.entry_rows()
+    of_words = tally(rows)[1].astype(np.float32) + 1e-9
     for _ in range(ROUNDS):
         totals = word_totals(rows, topics, count)
-        masses = totals.sum(axis=0) + 1e-9
-        odds = (
-            np.float32((1 - BACKGROUND) / BACKGROUND) * masses.sum() / (totals.sum(axis=1) + 1e-9)
-        )
+        masses = np.bincount(topics, own_totals, count).astype(np.float32) + 1e-9
+        odds = np.float32((1 - BACKGROUND) / BACKGROUND) * masses.sum() / of_words
         scores = words @ np.log1p(totals / masses * odds[:, None])
         others = (totals[rows.indices, topics[entry_rows]] - rows.data).clip(min=0)
         others /= np.repeat((masses[topics] - own_totals).clip(min=1e-6), rows.lengths)

@@ -29,7 +29,8 @@ def terms_of_topics(
         scores = inside * np.log((inside + floor) / (outside + floor)) if count > 1 else inside
         # A topic with nothing of its own is still named, by what it has.
         scores = np.where(having[:, topic] > 1, scores, 0).clip(min=0) + 1e-9 * inside
-        best = np.argsort(-scores, kind="stable")[: min(6 * WORDS_SHOWN, np.count_nonzero(scores))]
+        had = np.flatnonzero(scores)
+        best = had[np.argsort(-scores[had], kind="stable")[: 6 * WORDS_SHOWN]]
         terms = [
             _in_its_phrase(bundles.phrases, phrased[:, topic], word) or vocabulary.names[word]
             for word in best.tolist()

@@ -46,10 +46,11 @@ def with_openings(sample: Corpus, n_shards: int, random: np.random.Generator) ->
     )
 
 
-def phrases_of(sample: Corpus, bundle: np.ndarray, n_bundles: int) -> Phrases:
+def phrases_of(sample: Corpus) -> Phrases:
+    """With each document as a bundle of its own."""
     vocabulary = sample.vocabulary
     if not sample.texts or "rules" not in vocabulary.tokenizer:
-        return Phrases([], np.zeros((0, PHRASE_WORDS), np.int32), Rows.empty(n_bundles, 0))
+        return Phrases([], np.zeros((0, PHRASE_WORDS), np.int32), Rows.empty(len(sample), 0))
     stream = token_stream(sample.texts, Tokenizer.of(vocabulary))
     key, text, joined, is_unspaced = _in_line(stream)
     column = np.array([vocabulary.column_of.get(each, -1) for each in stream.keys], np.int32)
@@ -64,12 +65,17 @@ def phrases_of(sample: Corpus, bundle: np.ndarray, n_bundles: int) -> Phrases:
     chosen = np.sort(np.concatenate([words[(words >= 0) & (column[words] >= 0)], chosen]))
     targets = np.full(len(keys), -1)
     targets[chosen] = np.arange(len(chosen))
-    sums, having = sums_by_group(present.move_columns(targets, len(chosen)), bundle, n_bundles)
+    present = present.move_columns(targets, len(chosen))
     texts = [
         _spelled([stream.shown[each] for each in own if each >= 0], is_unspaced[own[0]])
         for own in keys[chosen].tolist()
     ]
-    return Phrases(texts, np.append(column, np.int32(-1))[keys[chosen]], sums.with_data(having))
+    return Phrases(texts, np.append(column, np.int32(-1))[keys[chosen]], present)
+
+
+def in_bundles(phrases: Phrases, bundle: np.ndarray, n_bundles: int) -> Phrases:
+    sums, having = sums_by_group(phrases.having, bundle, n_bundles)
+    return replace(phrases, having=sums.with_data(having))
 
 
 def _runs(
