@@ -51,31 +51,35 @@ def folds_of(corpus, count):
     return deal(problem.classes.codes, problem.families, count, problem.random(0))
 
 
+def of_tf_idf(corpus, n_folds, unit, longest):
+    """scikit-learn's accuracy from ten labels a class, and from all."""
+    labels, random = np.array(corpus.documents.labels), np.random.default_rng(0)
+    terms = TfidfVectorizer(sublinear_tf=True, analyzer=unit, ngram_range=(1, longest), min_df=2)
+    features = terms.fit_transform(corpus.texts)
+    masks = (drawn(labels, 10, random) for _ in range(20))
+    few = [
+        RidgeClassifier().fit(features[m], labels[m]).score(features[~m], labels[~m]) for m in masks
+    ]
+    pipeline = make_pipeline(terms, LinearSVC(random_state=0))
+    folds = PredefinedSplit(folds_of(corpus, n_folds))
+    return np.mean(few), cross_val_score(pipeline, corpus.texts, labels, cv=folds).mean()
+
+
 def accuracy():
     for name in CORPORA:
         corpus = some_of(name)
-        embedding, labels = placed(corpus, 4), np.array(corpus.documents.labels)
+        embedding = placed(corpus, 4)
         few = [
             ccgtool.classify(inputs, per_class=10, repeats=20)[0].accuracy
             for inputs in ([embedding, corpus], [embedding])
         ]
-        terms = TfidfVectorizer(sublinear_tf=True, ngram_range=(1, 2), min_df=2)
-        features, random = terms.fit_transform(corpus.texts), np.random.default_rng(0)
-        masks = (drawn(labels, 10, random) for _ in range(20))
-        theirs = np.mean(
-            [
-                RidgeClassifier().fit(features[m], labels[m]).score(features[~m], labels[~m])
-                for m in masks
-            ]
-        )
         count = 10 if len(corpus) < 4000 else 5
-        folds = PredefinedSplit(folds_of(corpus, count))
-        pipeline = make_pipeline(TfidfVectorizer(sublinear_tf=True), LinearSVC(random_state=0))
-        every = (
-            ccgtool.classify(embedding, corpus, folds=count).accuracy,
-            cross_val_score(pipeline, corpus.texts, labels, cv=folds).mean(),
-        )
-        yield [name, f"{len(corpus):,}", *(f"{100 * each:.1f}" for each in (*few, theirs, *every))]
+        every = ccgtool.classify(embedding, corpus, folds=count).accuracy
+        unit = "char" if name.endswith("-zh") else "word"
+        choices = [of_tf_idf(corpus, count, unit, longest) for longest in (1, 2)]
+        theirs_few, theirs = np.max(choices, axis=0)
+        figures = *few, theirs_few, every, theirs
+        yield [name, f"{len(corpus):,}", *(f"{100 * each:.1f}" for each in figures)]
 
 
 def totals():

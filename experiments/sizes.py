@@ -87,4 +87,24 @@ def table(is_long):
     print_table(title, ["", *(f"{size:,}" for size in SIZES)], rows())
 
 
-SECTIONS = {"short": lambda: table(False), "long": lambda: table(True)}
+def approximate():
+    """Of the exact matches of 1,000 documents, those that the approximate search also finds."""
+    for size, is_long in (50_000, True), (200_000, True), (200_000, False):
+        write_texts(size, is_long)
+        corpus = ccgtool.vectorize(TEXTS)
+        embedding = ccgtool.embed(ccgtool.fit(corpus), corpus, output=EMBEDDING)
+        run = ccg("kernel", EMBEDDING, "--top", 11, "--approximate", "-o", WORK / "kernel.npz")
+        some = embedding.take(slice(1000))
+        exact = ccgtool.kernel(some, against=embedding, top=11).matrix.csr()
+        found = ccgtool.load(WORK / "kernel.npz").matrix.csr()
+        # A match that ties with the last of the exact ones is as good.
+        rows = [row for row in range(1000) if exact[[row]].nnz]
+        hits = [(found[[row]].data >= exact[[row]].data.min() - 1e-5).sum() - 1 for row in rows]
+        yield [f"{size:,} {'long' if is_long else 'short'} texts", run, f"{np.mean(hits) / 10:.1%}"]
+
+
+SECTIONS = {
+    "short": lambda: table(False),
+    "long": lambda: table(True),
+    "approximate": lambda: print_table("Approximate", ["", "Time", "Recall at 10"], approximate()),
+}

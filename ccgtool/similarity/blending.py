@@ -14,7 +14,7 @@ from ccgtool.similarity.balance import between, lead_in
 from ccgtool.similarity.features import Matrix, Space, Vectorized
 
 # Meaning's part of a similarity, where it helps and where it leads.
-BESIDE_A_GRID, BESIDE_WORDS = (0.75, 0.75), (0.75, 0.95)
+BESIDE_A_GRID, BESIDE_WORDS = (0.75, 0.85), (0.75, 0.95)
 
 
 @dataclass(frozen=True, eq=False)
