@@ -36,7 +36,7 @@ def beside_tomotopy(*cases: tuple[str, int, int]) -> Rows:
             "4x4",
             "-o",
             MODEL,
-            repeats=3,
+            repeats=5,
         )
         seconds = theirs.json["train"]
         yield [

@@ -65,11 +65,11 @@ RECIPES = {
     "sweep": Recipe(most_words=25),
     "settle": Recipe(),
     # A large one has the evidence to place rare words too, as the smoothing is taken away.
-    "gather": Recipe(4, 130_000, rate=0.8, keep=8, smoothing=0.5, share=1 / 7, most_words=15),
+    "gather": Recipe(3, 130_000, rate=0.8, keep=8, smoothing=0.5, share=1 / 7, most_words=15),
     "sharpen": Recipe(4, 130_000, rate=0.8, keep=8, smoothing=0.05, share=1 / 7, most_words=20),
     # Then every document has its say, and only common words get the full grid's finer detail.
-    "count": Recipe(smoothing=0, most_words=25),
-    "detail": Recipe(entries=400_000, rate=0.4, n_words=4000, keep=24, smoothing=0),
+    "count": Recipe(keep=8, smoothing=0, most_words=25),
+    "detail": Recipe(entries=250_000, rate=0.5, n_words=4000, keep=32, smoothing=0, share=1 / 7),
 }
 
 
@@ -137,9 +137,10 @@ def schedule(
     sweeps = min(SWEPT_ENTRIES / n_entries, MOST_SWEEPS) * scale
     settling = sweeps * 2 // 3
     layout = "roam" if settling and kind == "cg" else "layout"
-    laying = scale if settling else scale / 2  # A large corpus's later stages go on with it.
+    # A large corpus's later stages go on with the work of these.
+    sketching, laying = (scale, scale) if settling else (scale * 3 / 4, scale / 2)
     stages = [
-        ("sketch", rung, scale) if rung.capacity <= SKETCH_CAPACITY else (layout, rung, laying)
+        ("sketch", rung, sketching) if rung.capacity <= SKETCH_CAPACITY else (layout, rung, laying)
         for rung in coarser
     ]
     if layout == "roam":

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from math import ceil
 
 import numpy as np
@@ -159,8 +160,12 @@ class Training:
 
     def _wanted(self, stage: Stage) -> np.ndarray:
         wanted = np.zeros(len(self.source.mass), bool)
-        wanted[np.argsort(-self.source.frequencies, kind="stable")[: stage.recipe.n_words]] = True
+        wanted[self._commonest[: stage.recipe.n_words]] = True
         return wanted
+
+    @cached_property
+    def _commonest(self) -> np.ndarray:
+        return np.argsort(-self.source.frequencies, kind="stable")
 
     def _with_new_words(self, counts: Rows) -> Rows:
         added = len(self.source.mass) - len(counts)
