@@ -41,6 +41,7 @@ def run(*command: object, repeats: int = 1) -> Run:
     """A whole process. Of several repeats, the one with the median time."""
     runs = []
     for _ in range(repeats):
+        os.sync()  # Or writing out earlier files would take a core from this run.
         launch = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
         done = subprocess.run(launch, check=True, stdout=subprocess.PIPE, text=True)
         output, figures = done.stdout.rstrip().rsplit("\n", 1)

@@ -31,7 +31,7 @@ _FEWEST_FEATURES = 512
 _MOST_RANK, _FEATURES_A_RANK, _SAMPLE = 320, 5, 3000
 _BOUNDS_AT_A_TIME = 14_000_000
 _ROUNDING = 1e-4
-LIST_SIZE, LISTS_SEARCHED = 400, 48  # For an approximate search.
+LIST_SIZE, LISTS_SEARCHED = 400, 100  # For an approximate search.
 
 Parts = Iterable[tuple[int, Vectorized]]  # Each after the number of its first row.
 
@@ -213,7 +213,7 @@ class _Screen:
             own = self.sketches[some, :-1]
             nearness = own @ centres.T
             is_near = nearness >= np.partition(nearness, -count, axis=1)[:, -count, None]
-            likeliest = self._shortlist(some, 3)
+            likeliest = self._shortlist(some, 8)
             for at in np.argsort(-nearness.mean(axis=0)):
                 if len(asking := np.flatnonzero(is_near[:, at])):
                     likeliest.add(own[asking] @ theirs[at].T, asking, lists[at])
