@@ -107,19 +107,19 @@ def to_json(value: object) -> str:
 def _plain(value: Any) -> Any:
     if hasattr(value, "tolist"):
         value = value.tolist()
+    if isinstance(value, int | float):
+        return None if isinstance(value, float) and not math.isfinite(value) else value
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    return value
 
 
 def cell_text(value: Any, float_format: str = ".6g") -> str:
     if isinstance(value, str):
         return value
-    if type(value) is float and math.isfinite(value):
-        return format(value, float_format)
-    value = value if type(value) is int else _plain(value)
+    value = _plain(value)
     return "" if value is None else format(value, float_format if isinstance(value, float) else "")
 
 
@@ -130,7 +130,7 @@ def neutralised(value: Any) -> str:
 
 
 def _lines(rows: Iterable[Sequence[Any]], ending: str) -> Iterator[str]:
-    """As csv.writer gives them, which takes five times as long over long texts."""
+    """As csv.writer gives them, which is slower over long texts."""
     separator = "," if ending == ".csv" else "\t"
 
     def quoted(cell: str) -> str:
