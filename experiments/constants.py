@@ -24,8 +24,11 @@ CORPORA = (
 )
 
 
-def _in_every_recipe(**values):
-    recipes = {name: replace(each, **values) for name, each in schedule.RECIPES.items()}
+def _in_recipes(*names, **values):
+    """In those that are named, or else in all."""
+    recipes = {
+        name: replace(schedule.RECIPES[name], **values) for name in names or schedule.RECIPES
+    }
     return patch.dict(schedule.RECIPES, recipes)
 
 
@@ -38,11 +41,18 @@ WITHOUT = {
     "More steps on a tiny corpus": lambda: patch.object(schedule, "MOST_PATIENCE", 1),
     "Smaller batches of short texts": lambda: patch.object(schedule, "SHORT_DOCUMENT", 0),
     "Fewer steps for short texts": lambda: patch.object(schedule, "INFERENCE_STEPS", (6, 6)),
-    "Blending batches": lambda: _in_every_recipe(rate=1),
-    "Taking the smoothing away": lambda: _in_every_recipe(smoothing=1),
-    "Batches that follow the corpus": lambda: _in_every_recipe(share=0),
-    "Common words first": lambda: _in_every_recipe(n_words=None),
-    "Fewer strips in the layout": lambda: _in_every_recipe(keep=12),
+    "A large corpus's brief start": lambda: patch.multiple(
+        schedule, BRIEF_SKETCH=1, BRIEF_LAYOUT=1
+    ),
+    "A smallest batch": lambda: patch.object(schedule, "FEWEST_IN_BATCH", 1),
+    "Blending batches": lambda: _in_recipes(rate=1),
+    "Taking the smoothing away": lambda: _in_recipes(smoothing=1),
+    "Batches that follow the corpus": lambda: _in_recipes(share=0),
+    "Common words first": lambda: _in_recipes(n_words=None),
+    "Fewer strips in the layout": lambda: _in_recipes(
+        "layout", "gather", "sharpen", "count", keep=12
+    ),
+    "More strips for the detail": lambda: _in_recipes("detail", keep=12),
     "Evening out the cells": lambda: patch.object(
         learner.Learner, "boost", lambda self: np.ones(self.torus.size)
     ),

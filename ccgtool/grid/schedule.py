@@ -16,9 +16,12 @@ from ccgtool.grid.inference import Plan
 EFFORTS = {"quick": 0.4, "normal": 1.0, "thorough": 4.0}
 FIRST_CAPACITY = 7  # A grid this small finds the corpus's main directions from a random start.
 SKETCH_CAPACITY = 40  # Up to here, small batches of the commonest words are enough.
+USUAL_CAPACITY = 100  # Beyond it the layout's batches grow with the capacity's root.
 RUNG_RATIO = 4  # Each grid on the way has about this many times the cells of the one before.
 LARGE_CORPUS = 2e6  # Entries. Beyond it batches grow with the corpus's root, until they double.
 SWEPT_ENTRIES, MOST_SWEEPS = 1.5e6, 12  # A small corpus is swept until it has given this many.
+# A large corpus takes only this share of these stages' steps: later ones go on with their work.
+BRIEF_SKETCH, BRIEF_LAYOUT = 0.75, 0.5
 SHORT_DOCUMENT = 20  # Words. A shorter one costs about as much, so a batch takes no more of them.
 FEWEST_IN_BATCH, LARGEST_BATCH = 256, 1.2e6  # In documents, and in entries.
 MOST_PATIENCE = 4  # A corpus smaller than a batch gets up to this many times the steps instead.
@@ -100,7 +103,8 @@ class Stage:
         batch = None
         if recipe.entries:
             entries = recipe.entries * np.clip(sqrt(n_entries / LARGE_CORPUS), 1, 2)
-            entries *= max(sqrt(torus.capacity / 100), 1) if name in ("layout", "roam") else 1
+            if name in ("layout", "roam"):
+                entries *= max(sqrt(torus.capacity / USUAL_CAPACITY), 1)
             entries = max(entries, min(recipe.share * n_entries, LARGEST_BATCH))
             times *= min(max(entries / n_entries, 1), MOST_PATIENCE) if name == "sketch" else 1
             batch = max(round(entries / max(length, SHORT_DOCUMENT)), FEWEST_IN_BATCH)
@@ -137,8 +141,8 @@ def schedule(
     sweeps = min(SWEPT_ENTRIES / n_entries, MOST_SWEEPS) * scale
     settling = sweeps * 2 // 3
     layout = "roam" if settling and kind == "cg" else "layout"
-    # A large corpus's later stages go on with the work of these.
-    sketching, laying = (scale, scale) if settling else (scale * 3 / 4, scale / 2)
+    sketching = scale * (1 if settling else BRIEF_SKETCH)
+    laying = scale * (1 if settling else BRIEF_LAYOUT)
     stages = [
         ("sketch", rung, sketching) if rung.capacity <= SKETCH_CAPACITY else (layout, rung, laying)
         for rung in coarser
