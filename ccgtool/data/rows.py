@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 _WORTH_THREADS = 500_000  # Entries to copy.
+_APART_FROM_HEAP = 1 << 23  # Entries. A block this large grows without being copied.
+_IN_CACHE = 1 << 18  # Entries.
 
 
 def offsets(lengths: np.ndarray) -> np.ndarray:
@@ -61,8 +63,8 @@ class Rows:
     def grown(cls, parts: Iterable[Rows]) -> Rows:
         """As `stack`, for one or more parts that need not all be in memory beside the result."""
         lengths = []
-        # Blocks this large lie apart from the heap, so that growing them copies nothing.
-        indices, data = np.empty(1 << 23, np.int32), np.empty(1 << 23, np.float32)
+        indices = np.empty(_APART_FROM_HEAP, np.int32)
+        data = np.empty(_APART_FROM_HEAP, np.float32)
         end = 0
         for part in parts:
             lengths.append(part.lengths)
@@ -137,7 +139,7 @@ class Rows:
 
     def column_sums(self) -> np.ndarray:
         sums = np.zeros(self.width)
-        step = max(self.width, 1 << 18)  # bincount copies its inputs, and these stay in the cache.
+        step = max(self.width, _IN_CACHE)  # bincount copies its inputs.
         for start in range(0, len(self.data), step):
             run = slice(start, start + step)
             sums += np.bincount(self.indices[run], self.data[run], self.width)

@@ -2,17 +2,15 @@
 
 from numba import float32
 
-from ccgtool.loops import LANES, UNROLL
+from ccgtool.loops import LANES, TIE, UNROLL
 from ccgtool.loops.lanes import above, advance, fill, load, total
 from ccgtool.loops.parts import ZERO, Array, Record, loop
-
-_ROUNDING = 1e-6  # Equal products come out this far apart from different places in a tile.
 
 
 @loop
 def _clear_of(score: float) -> float:
     """The highest score that ties with this one."""
-    return max(score * (1 + _ROUNDING), score * (1 - _ROUNDING))
+    return max(score * (1 + TIE), score * (1 - TIE))
 
 
 @loop

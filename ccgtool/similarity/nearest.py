@@ -32,6 +32,8 @@ _MOST_RANK, _FEATURES_A_RANK, _SAMPLE = 320, 5, 3000
 _BOUNDS_AT_A_TIME = 14_000_000
 _ROUNDING = 1e-4
 LIST_SIZE, LISTS_SEARCHED = 400, 100  # For an approximate search.
+# Candidates for each match wanted: to set the bar of an exact search, and as an approximate one.
+_FOR_A_BAR, _FOR_AN_ANSWER = 2, 8
 
 Parts = Iterable[tuple[int, Vectorized]]  # Each after the number of its first row.
 
@@ -196,7 +198,7 @@ class _Screen:
         def screen(some: np.ndarray) -> None:
             bounds = self.sketches[some] @ theirs.T
             # The likeliest few show how high a bound must be, before any other is followed up.
-            likeliest = self._shortlist(some, 2)
+            likeliest = self._shortlist(some, _FOR_A_BAR)
             likeliest.add(bounds, np.arange(len(some)), columns)
             reached = np.sort(self.exact.scores(some, likeliest.columns))[:, -self.leaders.size]
             floors = np.nextafter(reached, np.float32(-np.inf))
@@ -213,7 +215,7 @@ class _Screen:
             own = self.sketches[some, :-1]
             nearness = own @ centres.T
             is_near = nearness >= np.partition(nearness, -count, axis=1)[:, -count, None]
-            likeliest = self._shortlist(some, 8)
+            likeliest = self._shortlist(some, _FOR_AN_ANSWER)
             for at in np.argsort(-nearness.mean(axis=0)):
                 if len(asking := np.flatnonzero(is_near[:, at])):
                     likeliest.add(own[asking] @ theirs[at].T, asking, lists[at])

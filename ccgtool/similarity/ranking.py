@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ccgtool.data.rows import Rows, offsets
+from ccgtool.loops import TIE
 from ccgtool.loops.compiled import run_loop
-
-_ROUNDING = 1e-6  # Scores that differ by less are ties.
 
 
 class Best(NamedTuple):
@@ -109,7 +108,7 @@ class Leaders:
     def best(self) -> Best:
         order = np.argsort(-self.scores)
         falling = np.take_along_axis(self.scores, order, 1)
-        is_tie = np.isclose(falling, np.roll(falling, 1, axis=1), _ROUNDING, 0)
+        is_tie = np.isclose(falling, np.roll(falling, 1, axis=1), TIE, 0)
         levels = np.empty_like(order)
         np.put_along_axis(levels, order, np.cumsum(~is_tie, axis=1), 1)
         order = np.lexsort((self.columns, levels))

@@ -188,6 +188,11 @@ def test_a_sheet_renames_merges_splits_and_sets_aside(ccg, sample, recipes, tmp_
     assert [row["name"] for row in read_rows(edited)][:2] == ["Mains", ""]
 
 
+@pytest.mark.parametrize("typed", ["2", " 2 ", "2.0", "2,0", "２"])
+def test_a_topics_number_may_be_spelled_as_a_spreadsheet_does(recipes, typed):
+    assert list(find_topics(*recipes, 6, names={typed: "Soups"}))[1].name == "Soups"
+
+
 def test_a_sheet_for_other_topics_is_refused(recipes, tmp_path):
     model, corpus = recipes
     find_topics(model, corpus, 6, write_names=(sheet := tmp_path / "names.csv"))

@@ -1,4 +1,4 @@
-// Reads the compressed blocks that atlas/blocks.py writes into the page.
+// Reads the compressed blocks that atlas/page.py writes into the page.
 
 /** A sparse matrix of whole numbers. Each row's columns ascend.
  * @typedef {{starts: Uint32Array, columns: Uint16Array | Uint32Array, values: Uint8Array}} Rows */

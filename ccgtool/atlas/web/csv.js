@@ -1,5 +1,5 @@
 // Downloads documents as a sheet. Text that would run as a formula is neutralised, as in
-// cli/output.py.
+// data/sheets.py.
 import { about } from "./atlas.js";
 import { loaded, textOf } from "./documents.js";
 import { filterNames } from "./filters.js";

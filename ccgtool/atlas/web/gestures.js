@@ -1,5 +1,6 @@
 // Mouse, touch, keyboard and the buttons on the map.
 import { flyToWhole } from "./actions.js";
+import { clamp } from "./arrays.js";
 import { about } from "./atlas.js";
 import { animate, halt, panBy, placeAt, viewport, zoomAbout } from "./camera.js";
 import { saveFile } from "./csv.js";
@@ -117,7 +118,7 @@ function wheel(event) {
   hideTip();
   // A pinch on a trackpad arrives as a wheel with Ctrl and small steps.
   const pixels = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 4 : 1);
-  const factor = 2 ** (-Math.max(-400, Math.min(400, pixels)) / 350);
+  const factor = 2 ** (-clamp(pixels, -400, 400) / 350);
   zoomAbout(factor, event.offsetX, event.offsetY);
 }
 

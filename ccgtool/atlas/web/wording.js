@@ -87,13 +87,11 @@ function pinsOf(found) {
     const pins = explanation.map(({ position, share, colour }) => ({
       x: middleOf(windowAt(position)).x,
       y: cornerOf(position).y,
-      ...{
-        title: "",
-        subtitle: "",
-        colour,
-        select: "window",
-        badge: `${Math.round(100 * share)}%`,
-      },
+      title: "",
+      subtitle: "",
+      colour,
+      select: "window",
+      badge: `${Math.round(100 * share)}%`,
     }));
     return { pins, isLasting: true };
   }
@@ -101,12 +99,10 @@ function pinsOf(found) {
     const pins = found.islands.map(({ peak, words, colour }, index) => ({
       ...middleOf({ ...cornerOf(peak), width: 1, height: 1 }),
       title: words.slice(0, 2).join(", "),
-      ...{
-        subtitle: "",
-        colour: ownColour(colour),
-        select: `island:${index + 1}`,
-        badge: `${index + 1}`,
-      },
+      subtitle: "",
+      colour: ownColour(colour),
+      select: `island:${index + 1}`,
+      badge: `${index + 1}`,
     }));
     return { pins, isLasting: true };
   }
@@ -119,7 +115,11 @@ function pinsOf(found) {
     return {
       title: `${lead.join(", ")} ${liftMark(index)}`.trim(),
       subtitle: terms[index].filter((term) => !lead.includes(term)).join(" · "),
-      ...{ x, y, colour: ownColour(colour), select: `topic:${id}`, badge: "" },
+      x,
+      y,
+      colour: ownColour(colour),
+      select: `topic:${id}`,
+      badge: "",
     };
   });
   return { pins, isLasting: false };
