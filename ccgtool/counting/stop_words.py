@@ -10,7 +10,6 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-import stopwordsiso
 
 from ccgtool.counting.finding import Found
 from ccgtool.counting.words import fold_apart, split_words
@@ -52,6 +51,8 @@ def _content_words() -> dict[str, list[str]]:
 
 @cache
 def of_language(code: str, turkish: bool = False) -> frozenset[str]:
+    import stopwordsiso
+
     own = _FOLDER / f"{code}.txt"
     listed = own.read_text("utf-8").split() if own.exists() else stopwordsiso.stopwords(code)
     words = frozenset(fold_apart([word for word in listed if " " not in word], turkish))

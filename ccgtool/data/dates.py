@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 
 from ccgtool.data.values import plain_digits, read_column
 
@@ -49,20 +49,17 @@ _MONTH, _NAME = r"(?P<month>\d\d?)", r"(?P<month>[^\W\d_]{3,})"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|er|o)?"
 _TO = r"[-/., ]*(?:(?:de|del|of) )?"
 _END = r"(?!\d|[./]\d|-\d+(?![\d:]))"  # Anything may follow but more of a code.
-_SPELLINGS = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        rf"{_LEAD}{_YEAR} ?[-/.年년] ?{_MONTH} ?[-/.月월] ?{_DAY}{_END}",
-        rf"{_LEAD}(?P<day>\d\d?)(?P<mark>[-/.]) ?{_MONTH}(?P=mark) ?{_ANY_YEAR}{_END}",
-        rf"{_LEAD}{_DAY}{_TO}{_NAME}{_TO}{_ANY_YEAR}{_END}",
-        rf"{_LEAD}{_NAME}{_TO}{_DAY}[-/., ]+(?:{_CLOCK} (?:\S+ )?)?{_ANY_YEAR}{_END}",
-        rf"{_YEAR}{_TO}{_NAME}(?:{_TO}{_DAY}{_END}|$)",
-        rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?:$|[T _]\d)",
-        rf"{_YEAR} ?(?:[-/年년] ?|m){_MONTH}[月월]?$",
-        rf"{_MONTH}[-/]{_YEAR}$",
-        rf"{_NAME}(?:{_TO}(?=\d{{4}})|-| '){_ANY_YEAR}$",
-    )
-]
+_SPELLINGS = (
+    rf"{_LEAD}{_YEAR} ?[-/.年년] ?{_MONTH} ?[-/.月월] ?{_DAY}{_END}",
+    rf"{_LEAD}(?P<day>\d\d?)(?P<mark>[-/.]) ?{_MONTH}(?P=mark) ?{_ANY_YEAR}{_END}",
+    rf"{_LEAD}{_DAY}{_TO}{_NAME}{_TO}{_ANY_YEAR}{_END}",
+    rf"{_LEAD}{_NAME}{_TO}{_DAY}[-/., ]+(?:{_CLOCK} (?:\S+ )?)?{_ANY_YEAR}{_END}",
+    rf"{_YEAR}{_TO}{_NAME}(?:{_TO}{_DAY}{_END}|$)",
+    rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?:$|[T _]\d)",
+    rf"{_YEAR} ?(?:[-/年년] ?|m){_MONTH}[月월]?$",
+    rf"{_MONTH}[-/]{_YEAR}$",
+    rf"{_NAME}(?:{_TO}(?=\d{{4}})|-| '){_ANY_YEAR}$",
+)
 _IN_NAME = re.compile(
     r"(?<!\d)((?:1[6-9]|20)\d\d)"
     r"(?:[-_./ ]?(0[1-9]|1[0-2])(?:[-_./ ]?(0[1-9]|[12]\d|3[01]))?)?(?!\d)"
@@ -102,11 +99,16 @@ def _place(word: str, names: tuple[str, ...]) -> int | None:
     return (whole or short)[0] if len(whole or short) == 1 and len(plain) > 2 else None
 
 
+@cache
+def _compiled_spellings() -> list[re.Pattern[str]]:
+    return [re.compile(pattern, re.IGNORECASE) for pattern in _SPELLINGS]
+
+
 def _parts(cell: str) -> tuple[int, int, int, str] | None:
     """The year, month and day, and the mark between them if those two could be swapped."""
     if len(cell) <= _LONGEST:
         cell = " ".join(plain_digits(cell).split())
-        for spelling in _SPELLINGS:
+        for spelling in _compiled_spellings():
             if found := spelling.match(cell):
                 parts = found.groupdict()
                 name, year = parts["month"], int(parts["year"])

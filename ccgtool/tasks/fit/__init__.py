@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -31,7 +31,7 @@ from ccgtool.tasks.fit.pairing import with_pairing
 from ccgtool.tasks.fit.settings import FitSettings
 from ccgtool.tasks.fit.training_set import TrainingSet
 from ccgtool.tasks.topics.assignment import Assignment
-from ccgtool.tasks.topics.bundling import bundles_of
+from ccgtool.tasks.topics.bundling import bundler
 from ccgtool.tasks.topics.editing import Names
 from ccgtool.tasks.topics.outline import Outline
 
@@ -139,12 +139,21 @@ def fit_model(
             return init
     torus = choose_torus(documents.n_with_words, settings.grid, settings.window)
     _require_memory(documents, torus, settings)
+    with_topics = _topic_maker(documents, settings, init)
     starts = enumerate(init.whole_grids if init else [None] * (settings.ensemble or 1))
     member = partial(_fit_member, documents, torus, settings)
     fitted = list((runner if sends_grids else map)(member, starts))
     if init is None:  # A continued model keeps its order, so that its map stays the same.
         fitted.sort(key=lambda member: -member[1])
-    return _model(documents, torus, settings, [grid for grid, _ in fitted], init)
+    return with_topics(_model(documents, torus, settings, [grid for grid, _ in fitted], init))
+
+
+def _topic_maker(
+    documents: TrainingSet, settings: FitSettings, init: Model | None
+) -> Callable[[Model], Model]:
+    if not settings.topics:
+        return partial(replace, bundles=init.bundles if init else None)
+    return bundler(Corpus.stack(documents.topic_sample), np.random.default_rng([settings.seed, 0]))
 
 
 def _fit_onto(corpus: Corpus, embedding: Embedding, settings: FitSettings) -> Model:
@@ -158,6 +167,7 @@ def _fit_onto(corpus: Corpus, embedding: Embedding, settings: FitSettings) -> Mo
     documents = TrainingSet(as_shards(corpus.take(usable)), settings)
     _require_memory(documents, torus, settings)
     rows = partners[usable][documents.kept]
+    with_topics = _topic_maker(documents, settings, None)
     grids = []
     for index in range(embedding.n_grids):
         theta = embedding.theta_of(index).take(rows)
@@ -167,7 +177,8 @@ def _fit_onto(corpus: Corpus, embedding: Embedding, settings: FitSettings) -> Mo
                 "Make it again."
             )
         grids.append(_training(documents, torus, settings, index).onto(theta)[0])
-    model = replace(_model(documents, torus, settings, grids, None), identity=embedding.identity)
+    model = with_topics(_model(documents, torus, settings, grids, None))
+    model = replace(model, identity=embedding.identity)
     return with_pairing(model, corpus, embedding.take(partners), settings.seed)
 
 
@@ -256,11 +267,7 @@ def _model(
         )
     shared = documents.is_shared.copy()
     shared[: init.vocabulary.size if init else 0] = True
-    model = _without_private_words(model, shared, documents.mass[of_words])
-    if not settings.topics:
-        return replace(model, bundles=init.bundles if init else None)
-    random = np.random.default_rng([settings.seed, 0])
-    return replace(model, bundles=bundles_of(model, Corpus.stack(documents.topic_sample), random))
+    return _without_private_words(model, shared, documents.mass[of_words])
 
 
 def _without_private_words(model: Model, shared: np.ndarray, mass: np.ndarray) -> Model:

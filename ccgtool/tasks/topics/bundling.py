@@ -1,10 +1,12 @@
 """Gathering a sample of the documents into bundles, which is `fit`'s part in making topics."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from ccgtool.counting.terms import TokenStream
 from ccgtool.data.bundles import Bundles
 from ccgtool.data.corpus import Corpus, Coverage
 from ccgtool.data.files import Shards
@@ -17,7 +19,7 @@ from ccgtool.similarity.balance import between
 from ccgtool.similarity.clustering import k_means, nearest_centres
 from ccgtool.similarity.features import unit_rows
 from ccgtool.similarity.graph import smoothed
-from ccgtool.tasks.topics.phrases import in_bundles, phrases_of, with_openings
+from ccgtool.tasks.topics.phrases import in_bundles, phrases_of, tokens_of, with_openings
 
 SAMPLE_DOCUMENTS, SAMPLE_ENTRIES = 20_000, 2_000_000
 MOST_BUNDLES = 2000
@@ -51,12 +53,19 @@ def with_bundles(model: Model, shards: Shards[Corpus]) -> Model:
     random = np.random.default_rng(0)
     sample = Corpus.stack([sample_of(shard, len(shards), random) for shard in shards])
     Coverage.of(sample).require_known_words(shards.name, model.name)
-    return replace(model, bundles=bundles_of(model, sample, random))
+    return bundler(sample, random)(model)
 
 
-def bundles_of(model: Model, sample: Corpus, random: np.random.Generator) -> Bundles:
+def bundler(sample: Corpus, random: np.random.Generator) -> Callable[[Model], Model]:
+    """What gives a model its bundles. The texts are read while the caller still fits it."""
+    tokens = meanwhile(partial(tokens_of, sample))
+    return lambda model: replace(model, bundles=_bundles(model, sample, tokens(), random))
+
+
+def _bundles(
+    model: Model, sample: Corpus, tokens: TokenStream | None, random: np.random.Generator
+) -> Bundles:
     sample = sample.matched_to(model.vocabulary, model.name)
-    of_documents = meanwhile(partial(phrases_of, sample))
     words = tf_idf(sample.counts, model.idf)
     features = _features(model, Sparse(words), random) if len(words.data) else words.dense()
     meanings = None
@@ -75,8 +84,9 @@ def bundles_of(model: Model, sample: Corpus, random: np.random.Generator) -> Bun
         meanings = (members @ meanings / sizes[:, None]).astype(np.float16)
         if share := between(*NEIGHBOURS_IN_PLACE, lead):
             places = _drawn_together(places, share)
-    sums, having = sums_by_group(words, bundle, count)
-    phrases = in_bundles(of_documents(), bundle, count)
+    summed = meanwhile(partial(sums_by_group, words, bundle, count))
+    phrases = in_bundles(phrases_of(sample, tokens), bundle, count)
+    sums, having = summed()
     return Bundles(sizes, places.astype(np.float16), sums, having, model.idf, phrases, meanings)
 
 

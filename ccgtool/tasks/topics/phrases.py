@@ -46,12 +46,18 @@ def with_openings(sample: Corpus, n_shards: int, random: np.random.Generator) ->
     )
 
 
-def phrases_of(sample: Corpus) -> Phrases:
+def tokens_of(sample: Corpus) -> TokenStream | None:
+    """None if it came as counts."""
+    if not sample.texts or "rules" not in sample.vocabulary.tokenizer:
+        return None
+    return token_stream(sample.texts, Tokenizer.of(sample.vocabulary))
+
+
+def phrases_of(sample: Corpus, stream: TokenStream | None) -> Phrases:
     """With each document as a bundle of its own."""
-    vocabulary = sample.vocabulary
-    if not sample.texts or "rules" not in vocabulary.tokenizer:
+    if stream is None:
         return Phrases([], np.zeros((0, PHRASE_WORDS), np.int32), Rows.empty(len(sample), 0))
-    stream = token_stream(sample.texts, Tokenizer.of(vocabulary))
+    vocabulary = sample.vocabulary
     key, text, joined, is_unspaced = _in_line(stream)
     column = np.array([vocabulary.column_of.get(each, -1) for each in stream.keys], np.int32)
     keys, starts, term = _runs(key, joined, column >= 0)
@@ -61,8 +67,8 @@ def phrases_of(sample: Corpus) -> Phrases:
     frequencies = tally(present)[0] * (keys[:, 1] >= 0)
     count = min(MOST_PHRASES, np.count_nonzero(frequencies >= FEWEST_DOCUMENTS))
     chosen = np.argsort(-frequencies, kind="stable")[:count]
-    words = np.unique(keys[chosen])
-    chosen = np.sort(np.concatenate([words[(words >= 0) & (column[words] >= 0)], chosen]))
+    uses = np.bincount(keys[chosen].ravel() + 1, minlength=len(column) + 1)[1:]
+    chosen = np.sort(np.concatenate([np.flatnonzero((uses > 0) & (column >= 0)), chosen]))
     targets = np.full(len(keys), -1)
     targets[chosen] = np.arange(len(chosen))
     present = present.move_columns(targets, len(chosen))
