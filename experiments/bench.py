@@ -41,14 +41,14 @@ def beside_tomotopy(*cases: tuple[str, int, int]) -> Rows:
         seconds = theirs.json["train"]
         yield [
             f"{name}: tomotopy, {topics} topics",
-            f"{seconds:.1f} s",
+            f"{theirs.seconds:.1f} s ({seconds:.1f} s)",
             "",
             *judge(PEER, corpus).cells(),
         ]
         yield [
             f"{name}: `fit` {side}x{side}/4x4",
             ours,
-            f"{seconds / ours.seconds:.1f}x",
+            f"{theirs.seconds / ours.seconds:.1f}x ({seconds / ours.seconds:.1f}x)",
             *judge(MODEL, corpus).cells(),
         ]
 

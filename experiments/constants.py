@@ -19,6 +19,7 @@ CORPORA = (
     "ag-news",
     "news-same",
     "bbc",
+    "speeches",
     "news-all",
     "imdb",
 )

@@ -67,6 +67,8 @@ QUALITY = ["Accuracy, %", "Perplexity", "NPMI", "Diversity"]
 
 def _accuracy(features: np.ndarray, labels: np.ndarray) -> float:
     """A ridge classifier on square roots, with a quarter of the labelled documents held out."""
+    if not len(labels):
+        return np.nan
     rows = np.random.default_rng(0).permutation(len(labels))
     test, train = np.split(rows, [len(rows) // 4])
     ridge = RidgeClassifier().fit(np.sqrt(features[train]), labels[train])

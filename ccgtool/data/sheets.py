@@ -1,5 +1,6 @@
 """Results as rows, and saving them for spreadsheets and scripts."""
 
+import csv
 import io
 import json
 import math
@@ -63,7 +64,8 @@ class Sheet:
                 for row in self.rows:
                     text.write(to_json(dict(zip(self.columns, row, strict=True))) + "\n")
             else:
-                text.writelines(_lines(chain([self.columns], self.rows), ending))
+                writer = csv.writer(text, delimiter="," if ending == ".csv" else "\t")
+                writer.writerows(map(neutralised, row) for row in chain([self.columns], self.rows))
             text.detach()
 
     def tab(self, name: str, **formats: str) -> Tab:
@@ -127,18 +129,6 @@ def neutralised(value: Any) -> str:
     """A cell that a spreadsheet shows instead of running it."""
     cell = cell_text(value)
     return f"'{cell}" if _FORMULA.match(cell) and not _PLAIN_NUMBER.fullmatch(cell) else cell
-
-
-def _lines(rows: Iterable[Sequence[Any]], ending: str) -> Iterator[str]:
-    """As csv.writer gives them, which is slower over long texts."""
-    separator = "," if ending == ".csv" else "\t"
-
-    def quoted(cell: str) -> str:
-        if '"' in cell or "\n" in cell or separator in cell or "\r" in cell:
-            return '"' + cell.replace('"', '""') + '"'
-        return cell
-
-    return ((separator.join(map(quoted, map(neutralised, row))) or '""') + "\r\n" for row in rows)
 
 
 def with_own_columns(parts: Iterable[Corpus], added: Sheet) -> Sheet:

@@ -1,7 +1,6 @@
 """Saved rows."""
 
 import csv
-import io
 
 import pytest
 from hypothesis import given
@@ -14,15 +13,13 @@ CELLS = st.none() | st.integers() | st.floats() | st.text('a é,\t"\r\n=;\\')
 
 @pytest.mark.parametrize(("ending", "separator"), [("csv", ","), ("tsv", "\t")])
 @given(st.integers(1, 3).flatmap(lambda width: st.lists(st.tuples(*[CELLS] * width), min_size=1)))
-def test_lines_are_those_of_the_csv_module(tmp_path_factory, ending, separator, rows):
+def test_every_cell_is_read_back_in_its_place(tmp_path_factory, ending, separator, rows):
     path = tmp_path_factory.mktemp("sheet") / f"rows.{ending}"
     columns = list("abc"[: len(rows[0])])
     Sheet(columns, rows).save(path)
-    expected = io.StringIO(newline="")
-    csv.writer(expected, delimiter=separator).writerows(
-        map(neutralised, row) for row in [columns, *rows]
-    )
-    assert path.read_bytes().decode("utf-8-sig") == expected.getvalue()
+    with path.open(encoding="utf-8-sig", newline="") as stream:
+        read = list(csv.reader(stream, delimiter=separator))
+    assert read == [columns, *(list(map(neutralised, row)) for row in rows)]
 
 
 def test_numbers_are_short_and_gaps_are_empty():
