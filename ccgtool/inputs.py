@@ -10,7 +10,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from ccgtool.counting.describing import with_vectors_of
+from ccgtool.counting.describing import describer_for, with_vectors_of
 from ccgtool.counting.rereading import in_words_of, read_as, with_new_words
 from ccgtool.data.archive import MADE_BY, require_kind
 from ccgtool.data.corpus import Corpus
@@ -73,7 +73,7 @@ def corpus_of(given: CorpusLike, model: Model | None = None) -> Shards[Corpus]:
     if model is None:
         return opened(given, "corpus")
     if is_uncounted(given):
-        given = read_like(given, model.vocabulary, model.name)
+        given = _read_for(model, given)
     return opened(given, "corpus").mapped(
         partial(read_as, model.vocabulary, origin_of(model), model.name)
     )
@@ -109,15 +109,17 @@ def is_uncounted(given: Any) -> bool:
     )
 
 
-def read_like(given: Any, vocabulary: Vocabulary, owner: str) -> Corpus:
+def _read_for(model: Model, given: Any) -> Corpus:
     from ccgtool.counting.passes import Counting
     from ccgtool.counting.wording import Wording
     from ccgtool.readers.reader import Reader, Reading
 
+    vocabulary = model.vocabulary
     if not vocabulary.words:
-        raise CcgError(f"{owner} has no words, so it cannot read texts. Give it counts.")
+        raise CcgError(f"{model.name} has no words, so it cannot read texts. Give it counts.")
     reader = Reader(sources_of(given), Reading(), vocabulary, vocabulary.codebook is not None)
-    return Counting(reader.name, Wording(), vocabulary, in_stream).in_memory(reader)
+    describer = describer_for(None, None, origin_of(model), model.name)
+    return Counting(reader.name, Wording(), vocabulary, in_stream, describer).in_memory(reader)
 
 
 def continuing(given: CorpusLike, model: Model) -> Shards[Corpus]:

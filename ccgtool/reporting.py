@@ -19,8 +19,8 @@ def note(marked: str) -> None:
 
 
 def announce(marked: str) -> None:
-    """A line that explains a wait, and so is shown at once."""
-    _log.info(Message(marked), extra={"at_once": True})
+    """A line that explains a wait, and so is shown at once, also where logging is not set up."""
+    _log.warning(Message(marked))
 
 
 def progress(share: float, detail: str = "") -> None:

@@ -178,6 +178,17 @@ def test_a_row_of_zeros_is_reported_and_placed_by_its_words(notes):
     assert ccgtool.embed(ccgtool.fit(corpus), corpus).placed.all()
 
 
+def test_a_row_with_no_vector_gets_the_topic_of_its_words():
+    texts = [" ".join(f"{letter}{word}" for word in FILLERS[:3]) for letter in "abcd"]
+    texts = [f"{texts[code]} {noise}" for code, noise in zip(CLASSES, noise_texts(), strict=True)]
+    corpus = ccgtool.vectorize(texts, vectors=planted_vectors() * (np.arange(COUNT) > 7)[:, None])
+    model = ccgtool.fit(corpus)
+    assert model.meaning.lead > 1.5
+    main = ccgtool.topics(model, corpus, 4).main
+    assert main[:8].tolist() == main[8:16].tolist()
+    assert main.min() == 0
+
+
 def test_the_command_needs_no_input_beside_vectors(shell, tmp_path):
     np.save(tmp_path / "mine.npy", planted_vectors() * 1e200)
     shell("ccg vectorize --vectors mine.npy -o corpus.npz", tmp_path)
@@ -294,6 +305,14 @@ def test_paraphrases_are_found_with_no_network(tickets, monkeypatch):
     assert (
         ccgtool.topics(model, [query], 3).main[0] == topics[corpus.documents.labels.index("refund")]
     )
+
+
+def test_rows_that_say_nothing_or_something_else_get_no_topic(tickets, notes):
+    blanks, others = ["-", " N/A ", "..."], ["no", "ok", "thanks", "She plays the violin well"]
+    assert ccgtool.topics(tickets[1], blanks + others, 3).main.tolist() == [-1] * 7
+    assert "3 rows empty" in notes.text
+    assert "4 documents with no topic" in notes.text
+    assert (ccgtool.topics(*tickets[::-1], 3).main >= 0).all()
 
 
 def test_a_text_has_one_vector_however_it_arrives(tickets):

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _TSV_ESCAPES = str.maketrans({"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"})
 _MOST_ROWS_DRAWN = 2000
+logging.getLogger("ccgtool").addHandler(logging.NullHandler())  # Or --quiet would show warnings.
 
 
 def printable(text: str) -> str:
@@ -37,7 +38,7 @@ class _Summary(logging.Handler):
         self.lines: dict[str, None] = {}
 
     def emit(self, record: logging.LogRecord) -> None:
-        if hasattr(record, "at_once"):
+        if record.levelno > logging.INFO:
             say(record.msg)
         else:
             self.lines[record.msg] = None

@@ -1,5 +1,6 @@
 """Giving each document its vector: from an encoder, or from an array that the user has."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -21,6 +22,7 @@ from ccgtool.reporting import counted, note, progress
 _TEXTS_A_TASK = 128
 _REMEMBERED_BYTES = 100_000_000  # Of vectors, so that a text of an earlier batch is not redone.
 _ROWS_AT_A_TIME = 8192
+_LEFT_BLANK = re.compile(r"[\s\-–—_./?*]*|#?n/a", re.IGNORECASE)  # An encoder finds sense in these.
 
 
 class FromEncoder:
@@ -39,7 +41,8 @@ class FromEncoder:
     def __call__(self, corpus: Corpus, tokenizer: Tokenizer) -> Corpus:
         if corpus.texts is None:
             raise CcgError(f"{corpus.name} holds no texts for {self.origin}. Give it texts.")
-        texts = list(map(tokenizer.stripped, corpus.texts))
+        stripped = map(tokenizer.stripped, corpus.texts)
+        texts = ["" if _LEFT_BLANK.fullmatch(text.strip()) else text for text in stripped]
         if not self._is_tried:
             self._encoder.require_language_of(texts[:: len(texts) // 100 + 1], corpus.name)
             self._is_tried = True

@@ -16,7 +16,7 @@ from xxhash import xxh3_128
 
 from ccgtool.data.vectors import Origin, directions
 from ccgtool.errors import CcgError
-from ccgtool.reporting import note
+from ccgtool.reporting import announce
 
 SHORT_NAMES = {"english": "Xenova/all-MiniLM-L6-v2"}
 PIECE_BYTES = 560  # About a hundred words: sentence encoders are trained on no more.
@@ -213,7 +213,7 @@ def _downloaded(name: str) -> Path:
         except errors.EntryNotFoundError:
             return None
 
-    note(f"Downloading {name} from the Hugging Face hub. This happens once.")
+    announce(f"Downloading {name} from the Hugging Face hub. This happens once.")
     try:
         if not any(map(fetched, _GRAPHS)):
             raise _unsuitable(name, f"it lacks {_NEEDED}")

@@ -131,10 +131,8 @@ def test_a_run_compiles_and_says_so_only_after_a_change(plain, tmp_path):
         compiled._HERE.parent, tmp_path / "ccgtool", ignore=lambda *_: ["__pycache__"]
     )
     script = """
-from ccgtool.cli.output import telling
 from ccgtool.counting.codes import Words
-with telling(""):
-    print(Words.of(["salt"]).codes[0])
+print(Words.of(["salt"]).codes[0])
 """
 
     def outcome():

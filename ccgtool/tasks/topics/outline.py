@@ -16,7 +16,7 @@ from ccgtool.tasks.topics.editing import Names
 from ccgtool.tasks.topics.grouping import grouped, usual_count, word_totals
 from ccgtool.tasks.topics.land import as_seen_by_grids, cell_use, painted
 from ccgtool.tasks.topics.naming import terms_of_topics, unique_names
-from ccgtool.tasks.topics.scoring import LEAST_FIT, Rule, as_shares
+from ccgtool.tasks.topics.scoring import Rule, as_shares
 
 MOST_TOPICS = 1000
 MOST_CELLS_AS_TOPICS = 512
@@ -142,11 +142,11 @@ class Outline:
         shares = {"": np.ones(len(corpus), np.float32)}
         is_main = {"": np.ones(len(corpus), bool)}
         for whole, division in self._divisions.items():
-            scores = division.rule.scores(words, points)
+            scores, fits_any = division.rule.scores(words, points)
             best = scores.argmax(axis=1)
             if not whole:
                 fit = scores.max(axis=1)
-                is_main[""] = fit >= LEAST_FIT
+                is_main[""] = fits_any
             for index, (id, share) in enumerate(
                 zip(division.ids, as_shares(scores).T, strict=True)
             ):
