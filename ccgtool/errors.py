@@ -28,7 +28,8 @@ def _as_shell(call: re.Match[str]) -> str:
 def _as_python(call: re.Match[str]) -> str:
     keywords = []
     for name, value in _OPTION.findall(call["options"]):
-        shown = "" if value.isupper() else value if value[:1] in "0123456789" else repr(value)
+        is_bare = re.fullmatch(r"[\d.]*", value)
+        shown = "" if value.isupper() else value if is_bare else repr(value)
         keywords.append(f"{'output' if name == 'o' else name.replace('-', '_')}={shown}")
     return f"{call['command']}({', '.join(keywords)})" if call["command"] else ", ".join(keywords)
 

@@ -13,6 +13,8 @@ import ccgtool
 from ccgtool.comparing import compare
 from ccgtool.comparing.measures import Items
 from ccgtool.comparing.question import Question
+from ccgtool.data.corpus import Corpus
+from ccgtool.data.documents import Documents
 from ccgtool.data.rows import Rows
 
 YEAR = np.datetime64("2024-01-01") + np.arange(366)
@@ -28,7 +30,9 @@ def fitted(name, *options):
 
 def compared(shares, families, columns, by=(), mean=None, members=None):
     names = list(map(str, range(shares.width)))
-    question = Question.of(lambda name: list(map(str, columns[name])), by, mean=mean)
+    cells = {name: list(map(str, values)) for name, values in columns.items()}
+    table = Corpus.uncounted(cells, [], Documents.numbered(len(shares)), "the table")
+    question = Question.of([table], by, mean=mean)
     return compare(shares, Items(names, names), families, question, members=members)
 
 

@@ -18,7 +18,7 @@ def require_flat(model: Model) -> None:
     if len(model.torus.grid) != 2:
         raise CcgError(
             f"A map needs a 2-D grid, and {model.name} is {model.torus}. Fit again with, say, "
-            "`--grid` 40x40 `--window` 4x4; `ccg topics` and `ccg search` take any grid."
+            "`--grid 40x40 --window 4x4`; `ccg topics` and `ccg search` take any grid."
         )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -80,17 +80,15 @@ class Question:
     @classmethod
     def of(
         cls,
-        source: Iterable[Corpus] | Callable[[str], Sequence[str]],
+        source: Iterable[Corpus],
         by: str | Sequence[str] = (),
         period: str | None = None,
         mean: str | None = None,
         multi: str | None = None,
     ) -> Question:
-        """`source` is a corpus's parts, or gives the cells of a column."""
+        """`source` is a corpus's parts."""
 
         def column(name: str) -> Sequence[str]:
-            if callable(source):
-                return source(name)
             return [cell for part in source for cell in part.column(name)]
 
         by = [by] if isinstance(by, str) else by

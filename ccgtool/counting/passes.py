@@ -260,8 +260,8 @@ class Counting:
             if len(rows := np.flatnonzero(np.isin(hashes, repeated))):
                 note(
                     f"Repeated ids: {counted(len(repeated), 'row')} with the id of an earlier one, "
-                    "such as "
-                    f"{_loaded(part).documents.ids[rows[0]][:60]!r}. All are kept, and none merged."
+                    f"such as {_loaded(part).documents.ids[rows[0]][:60]!r}. "
+                    "All are kept, and none merged."
                 )
                 return
 

@@ -68,8 +68,8 @@ class Wording:
         if self.stop_words or self.stem or self.phrases or self.thresholds != Thresholds():
             raise UsageError(
                 f"{'`--like`' if like else '`--quantize`'} settles the words, so it does not go "
-                "with "
-                "`--min-df`, `--max-df`, `--max-words`, `--stop-words`, `--stem` or `--phrases`."
+                "with `--min-df`, `--max-df`, `--max-words`, `--stop-words`, `--stem` or "
+                "`--phrases`."
             )
         if like and self.quantize and (like.codebook is None or like.size != self.quantize):
             raise UsageError("`--like` reuses the words of its file. Leave out `--quantize`.")

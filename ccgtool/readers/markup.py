@@ -30,7 +30,10 @@ def strip_mail(text: str) -> str:
 
 
 def mail_body(message: Any, is_decoded: bool) -> str:
-    """The text, without attachments. `is_decoded` if the message was parsed from a str."""
+    """The text, without attachments. `is_decoded` if the message was parsed from a str.
+
+    The library's `get_body` gives only one part, and would lose the text after a picture.
+    """
     kind = message.get_content_type()
     if message.is_attachment() and message.get_filename():
         return ""

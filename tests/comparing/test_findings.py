@@ -14,6 +14,8 @@ from ccgtool.comparing import compare
 from ccgtool.comparing.contrasts import Contrasts, discoveries
 from ccgtool.comparing.measures import Items
 from ccgtool.comparing.question import Question
+from ccgtool.data.corpus import Corpus
+from ccgtool.data.documents import Documents
 from ccgtool.data.rows import Rows
 from ccgtool.errors import CcgError
 
@@ -25,11 +27,11 @@ def compared(shares, by=None, families=None, amounts=None, **options):
     """`shares` is each row's item, with -1 for none, or a matrix."""
     shares = np.asarray(shares)
     rows = Rows.of(shares) if shares.ndim > 1 else Rows.one_each(shares, max(2, shares.max() + 1))
-    columns = (by or {}) | {"rating": amounts}
+    columns = (by or {}) | ({} if amounts is None else {"rating": amounts})
+    cells = {name: list(map(str, values)) for name, values in columns.items()}
     mean = None if amounts is None else "rating"
-    question = Question.of(
-        lambda name: list(map(str, columns[name])), list(by or {}), mean=mean, **options
-    )
+    table = Corpus.uncounted(cells, [], Documents.numbered(len(rows)), "the table")
+    question = Question.of([table], list(by or {}), mean=mean, **options)
     items = Items(range(rows.width), [f"item {at}" for at in range(rows.width)], "label")
     return compare(rows, items, np.arange(len(rows)) if families is None else families, question)
 

@@ -64,15 +64,19 @@ def _sigmoid(logits: np.ndarray) -> np.ndarray:
 
 
 def _sharpness(scores: np.ndarray, members: np.ndarray) -> float:
-    """The likeliest, by bisection. The prior keeps a few right answers from giving certainty."""
+    """The likeliest. The prior keeps a few right answers from giving certainty."""
+    from scipy.optimize import minimize_scalar
+
     unit = float((scores - scores.mean(axis=1, keepdims=True)).std()) or 1
-    low, high = np.log([0.02, 200]) - np.log(unit)
-    for _ in range(12):
-        middle = (low + high) / 2
-        expected = Calibration(False, np.exp(middle)).probabilities(scores)
-        slope = ((expected - members) * scores).sum() + _DOUBT * 4 * unit
-        low, high = (low, middle) if slope > 0 else (middle, high)
-    return float(np.exp(middle))
+    behind = scores - scores.max(axis=1, keepdims=True)
+    penalty = _DOUBT * 4 * unit - behind[members].sum()
+
+    def surprise(exponent: float) -> float:
+        sharpness = np.exp(exponent)
+        return np.log(np.exp(sharpness * behind).sum(axis=1)).sum() + sharpness * penalty
+
+    bounds = np.log([0.02, 200]) - np.log(unit)
+    return float(np.exp(minimize_scalar(surprise, bounds=bounds, options={"xatol": 1e-3}).x))
 
 
 def _logistic(scores: np.ndarray, members: np.ndarray) -> list[float]:

@@ -63,7 +63,6 @@ class Explainer(Tabular):
     """It describes the evidence, whichever learner weighed it. `sheet()` has each class's."""
 
     classes: list[str]
-
     vocabulary: Vocabulary
     words: Contrast
     space: Space

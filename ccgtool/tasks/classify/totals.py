@@ -16,9 +16,8 @@ FIRMNESS = 2.5  # Votes are probabilities to this power: nearly a count, but ste
 # How far a share may be from its votes, as a part of them. Few labels give a noisy correction, so
 # the estimate takes it with caution; the interval allows for more.
 LIKELY_SPREAD, POSSIBLE_SPREAD = 0.15, 0.5
-IMAGINED_ROWS = (
-    1.0  # For each class, with answers of any kind: few labels never show every mistake.
-)
+# For each class, with answers of any kind: few labels never show every mistake.
+IMAGINED_ROWS = 1.0
 _ROUNDS = 3
 
 

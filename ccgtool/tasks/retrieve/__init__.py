@@ -17,21 +17,11 @@ from ccgtool.data.model import Model
 from ccgtool.data.sheets import Sheet, Tabular
 from ccgtool.data.snippets import fetch, snippets
 from ccgtool.errors import UsageError
-from ccgtool.inputs import (
-    CorpusLike,
-    Given,
-    ModelLike,
-    corpus_of,
-    is_uncounted,
-    model_of,
-    opened,
-)
+from ccgtool.inputs import CorpusLike, Given, ModelLike, corpus_of, is_uncounted, model_of, opened
 from ccgtool.keywords import public
 from ccgtool.machine import one_blas_thread
 from ccgtool.reporting import counted, examples, note, progress
-from ccgtool.similarity.features import (
-    Measure,
-)
+from ccgtool.similarity.features import Measure
 from ccgtool.similarity.nearest import nearest, require_approximable
 from ccgtool.similarity.phrasing import Phrasing, has_texts
 from ccgtool.tasks.retrieve.pairs import rank_pairs

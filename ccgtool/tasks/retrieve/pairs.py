@@ -11,23 +11,13 @@ import numpy as np
 from ccgtool.data.matching import match_documents
 from ccgtool.data.sheets import Sheet, Tabular
 from ccgtool.errors import CcgError
-from ccgtool.inputs import (
-    Given,
-    opened,
-)
+from ccgtool.inputs import Given, opened
 from ccgtool.keywords import public
+from ccgtool.loops import TIE
 from ccgtool.machine import in_parallel
 from ccgtool.reporting import counted, note, progress
-from ccgtool.similarity.features import (
-    BLOCK,
-    Matrix,
-    Measure,
-    Vectorized,
-    blocks,
-)
+from ccgtool.similarity.features import BLOCK, Matrix, Measure, Vectorized, blocks
 from ccgtool.tasks.retrieve.targets import Targets
-
-_TIE = 2e-6  # Scores closer than this differ only by rounding.
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +103,7 @@ def _ranks(block: Vectorized, side: Targets, partners: np.ndarray) -> tuple[np.n
         rows = np.flatnonzero((partners >= start) & (partners < start + len(part)))
         for some in np.array_split(rows, len(rows) // 128 + 1) if len(rows) else ():
             own[some] = scores_of(queries[some], part.take(partners[some] - start)).diagonal()
-    margin = _TIE * np.abs(np.nan_to_num(own, neginf=0)).clip(min=space.centre is not None)
+    margin = 2 * TIE * np.abs(np.nan_to_num(own, neginf=0)).clip(min=space.centre is not None)
 
     def twice_ahead(part: Vectorized, run: slice) -> np.ndarray:
         scores = scores_of(queries, part.take(run))

@@ -10,10 +10,7 @@ from ccgtool.data.files import Shards
 from ccgtool.data.model import Model
 from ccgtool.data.rows import Rows
 from ccgtool.grid.placing import main_windows
-from ccgtool.tasks.search.islands import (
-    levels_of_use,
-    word_levels,
-)
+from ccgtool.tasks.search.islands import levels_of_use, word_levels
 from ccgtool.tasks.search.query import Query
 
 
