@@ -67,8 +67,6 @@ QUALITY = ["Accuracy, %", "Perplexity", "NPMI", "Diversity"]
 
 def _accuracy(features: np.ndarray, labels: np.ndarray) -> float:
     """A ridge classifier on square roots, with a quarter of the labelled documents held out."""
-    if not len(labels):
-        return np.nan
     rows = np.random.default_rng(0).permutation(len(labels))
     test, train = np.split(rows, [len(rows) // 4])
     ridge = RidgeClassifier().fit(np.sqrt(features[train]), labels[train])
@@ -87,9 +85,9 @@ def judge(path: Path, corpus: Split) -> Quality:
     labels, own = np.array(train.documents.labels), path.with_suffix(".theta.npy")
     labelled = train.take(labels != "")
     choices = [np.load(own)[labels != ""]] if own.exists() else []
-    for steps in (1, 2, 4, 8) if own.exists() else (None,):
+    for steps in (1, 2, 4, 8) if own.exists() else [None] * any(labels):
         choices.append(cell_usage(embed(model, labelled, steps).theta, model.torus))
-    accuracy = max(_accuracy(features, labels[labels != ""]) for features in choices)
+    accuracy = max((_accuracy(each, labels[labels != ""]) for each in choices), default=np.nan)
     perplexity = held_out(model, load_corpus(corpus.test)).perplexity
     assert perplexity is not None
     return Quality(accuracy, perplexity, *coherence(model, train))

@@ -33,6 +33,7 @@ check() { (cd suite && true | "$@" 2>&1 | cat); }
 windows() {
   export WINEPREFIX=$PWD/wine WINEDEBUG=-all WINEDLLOVERRIDES=ucrtbase,vcomp140=n,b
   export HF_HOME=${HF_HOME:-~/.cache/huggingface} # The encoder that `make test` downloaded.
+  export HF_HUB_ETAG_TIMEOUT=300 # A host's own may be too long for a socket of Windows.
   python_for windows 3.11 win-64
   # Wine 8 lacks the source of random numbers that packages in Rust use. This names an older one.
   echo 'EXPORTS ProcessPrng = advapi32.SystemFunction036' > windows/random.def
