@@ -46,7 +46,7 @@ class Index:
         by_strip = level.reshape(-1, LANES).sum(axis=1)
         width = -(-len(by_strip) // (LANES * UNROLL)) * LANES * UNROLL
         size = (int(np.count_nonzero(wanted)) + 1) * width
-        slots, means = np.empty(size, np.uint16), aligned(size // LANES)
+        slots, means = aligned(size // (2 * LANES)).view(np.uint16), aligned(size // LANES)
         slots[:width], means[:width] = 0, 0  # Row 0 serves every word that has no lift.
         return cls(
             np.cumsum(wanted),

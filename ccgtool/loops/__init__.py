@@ -7,7 +7,7 @@ Equation numbers are the paper's, and docs/architecture.md explains the engine's
 
 LANES = 8  # The cells in a strip, which the processor handles as one vector.
 UNROLL = 4  # The loops take this many strips at a time, so rows are padded to a multiple of it.
-AHEAD = 32  # How many strips ahead of a copy its source is prefetched.
+AHEAD = 96  # How many strips ahead of a copy its source is prefetched.
 TIE = 1e-6  # Equal products come out this far apart, relatively, from different places in a tile.
 ENTRY = "ccg_entry"  # The symbol of a compiled loop.
 

@@ -5,6 +5,7 @@ phi = θ * level, so that p(w) = background[w] * Σ_l phi[l] * (1 + lift[w, l]).
 """
 
 from math import exp, log, sqrt
+from typing import Any
 
 from numba import float32
 
@@ -35,6 +36,37 @@ from ccgtool.loops.parts import (
     zero_up_to,
 )
 
+_FEW = 2 * UNROLL  # Strips. So many stay in registers, and a large corpus is fitted with as many.
+_SLOTS_IN_LINE = 32  # Of the processor's cache.
+_SHORT_ROW = 8 * _SLOTS_IN_LINE  # Of a longer row of slots, most lines are never read.
+
+
+@loop
+def _four(table: Array, at: int) -> Any:
+    return load(table, at), load(table, at + 1), load(table, at + 2), load(table, at + 3)
+
+
+@loop
+def _plus_products(sums: Any, left: Any, right: Any) -> Any:
+    """Of three sets of four strips."""
+    return (
+        sums[0] + left[0] * right[0],
+        sums[1] + left[1] * right[1],
+        sums[2] + left[2] * right[2],
+        sums[3] + left[3] * right[3],
+    )
+
+
+@loop
+def _alike(value: float) -> Any:
+    return fill(value), fill(value), fill(value), fill(value)
+
+
+@loop
+def _store_four(table: Array, at: int, strips: Any) -> None:
+    for offset in range(UNROLL):
+        store(table, at + offset, strips[offset])
+
 
 @loop
 def _ratios(
@@ -49,17 +81,16 @@ def _ratios(
         store(work.phi, slot, load(work.theta, slot) * load(level, slot))
         mass += load(work.phi, slot)
     base, shared = total(mass), ZERO
+    head, tail = _four(work.phi, 0), _four(work.phi, UNROLL)
     for word in range(n_words):
         first = work.firsts[word]
-        a = b = c = d = fill(ZERO)
-        for slot in range(0, width, UNROLL):
-            a += load(table, first + slot) * load(work.phi, slot)
-            b += load(table, first + slot + 1) * load(work.phi, slot + 1)
-            c += load(table, first + slot + 2) * load(work.phi, slot + 2)
-            d += load(table, first + slot + 3) * load(work.phi, slot + 3)
-        work.ratios[word] = total((a + b) + (c + d))
-    for word in range(n_words):
-        work.ratios[word] = counts[word] / (base + work.ratios[word])
+        sums = _plus_products(_alike(ZERO), _four(table, first), head)
+        if width >= _FEW:
+            sums = _plus_products(sums, _four(table, first + UNROLL), tail)
+        for slot in range(_FEW, width, UNROLL):
+            sums = _plus_products(sums, _four(table, first + slot), _four(work.phi, slot))
+        a, b, c, d = sums
+        work.ratios[word] = counts[word] / (base + total((a + b) + (c + d)))
         shared += work.ratios[word]
     return shared
 
@@ -67,29 +98,29 @@ def _ratios(
 @loop
 def _step(
     counts: Array, n_words: int, table: Array, width: int, level: Array, alpha: Array,
-    hasty: bool, work: Record,
+    hasty: bool, length: float, work: Record,
 ) -> None:  # fmt: skip
     """Eq. 10, then Eq. 5: work.theta becomes the document's expected counts, plus alpha.
 
     A hasty step applies each position's growth twice, which goes about as far as two steps.
     """
-    shared, mass, length = _ratios(counts, n_words, table, width, level, work), fill(ZERO), ZERO
+    shared, mass = _ratios(counts, n_words, table, width, level, work), fill(ZERO)
     for slot in range(width if hasty else 0):
         mass += load(work.theta, slot)
-    for word in range(n_words if hasty else 0):
-        length += counts[word]
-    for slot in range(0, width, UNROLL):
-        a = b = c = d = fill(shared)
+    for slot in range(0, width - UNROLL, _FEW):
+        head = tail = _alike(shared)
         for word in range(n_words):
-            ratio, at = fill(work.ratios[word]), work.firsts[word] + slot
-            a += ratio * load(table, at)
-            b += ratio * load(table, at + 1)
-            c += ratio * load(table, at + 2)
-            d += ratio * load(table, at + 3)
-        store(work.theta, slot, a)
-        store(work.theta, slot + 1, b)
-        store(work.theta, slot + 2, c)
-        store(work.theta, slot + 3, d)
+            ratio, at = _alike(work.ratios[word]), work.firsts[word] + slot
+            head = _plus_products(head, ratio, _four(table, at))
+            tail = _plus_products(tail, ratio, _four(table, at + UNROLL))
+        _store_four(work.theta, slot, head)
+        _store_four(work.theta, slot + UNROLL, tail)
+    if width % _FEW:
+        last = _alike(shared)
+        for word in range(n_words):
+            strips = _four(table, work.firsts[word] + width - UNROLL)
+            last = _plus_products(last, _alike(work.ratios[word]), strips)
+        _store_four(work.theta, width - UNROLL, last)
     for slot in range(width):
         expected = load(work.phi, slot) * load(work.theta, slot)
         if hasty:
@@ -100,16 +131,22 @@ def _step(
 
 
 @loop
-def _screen(words: Array, counts: Array, n_words: int, index: Record, work: Record) -> None:
+def _screen(words: Array, counts: Array, n_words: int, windows: Record, work: Record) -> None:
     """Score the strips by inference in which each counts as one position: an eighth of the work."""
+    index = windows.index
     width = index.width // LANES
     for word in range(n_words):
         work.firsts[word] = index.rows[words[word]] * width
         for slot in range(0, width, 2):
-            prefetch(index.means, work.firsts[word] + slot)
+            prefetch(index.means, (work.firsts[word] + slot) * LANES)
     for slot in range(width):
         store(work.theta, slot, fill(ONE))
-    _step(counts, n_words, index.means, width, index.level, work.zeros, False, work)
+    # What `_pack` will look up arrives while this step runs.
+    for word in range(n_words):
+        prefetch(windows.lift.starts, words[word])
+        for slot in range(0, index.width * (index.width <= _SHORT_ROW), _SLOTS_IN_LINE):
+            prefetch(index.slots, work.firsts[word] * LANES + slot)
+    _step(counts, n_words, index.means, width, index.level, work.zeros, False, ONE, work)
     for slot in range(width):
         store(work.scores, slot, load(work.theta, slot))
 
@@ -158,7 +195,7 @@ def _pack(words: Array, n_words: int, windows: Record, keep: int, work: Record) 
         for slot in range(keep):
             work.sources[word * keep + slot] = first + index.slots[at + work.chosen[slot]]
     for at in range(n_words * keep):
-        prefetch(lift.values, work.sources[at + AHEAD])
+        prefetch(lift.values, work.sources[at + AHEAD] * LANES)
         store(work.packed, at, load(lift.values, work.sources[at]))
     for slot in range(keep):
         store(work.level, slot, load(windows.level, work.chosen[slot]))
@@ -215,14 +252,17 @@ def infer_proportions(
             _choose_from_dense(n_strips, keep, work)
         else:
             if keep < n_strips:
-                _screen(words, counts, n_words, windows.index, work)
+                _screen(words, counts, n_words, windows, work)
             _choose_strips(n_strips, keep, work)
             for slot in range(keep):
                 store(work.theta, slot, fill(ONE))
         _pack(words, n_words, windows, keep, work)
+        length = ZERO
+        for word in range(n_words):
+            length += counts[word]
         for step in range(plan.steps):
             hasty = step < plan.hasty_steps
-            _step(counts, n_words, work.packed, keep, work.level, work.alpha, hasty, work)
+            _step(counts, n_words, work.packed, keep, work.level, work.alpha, hasty, length, work)
         _emit_theta(keep, plan.quantum, work, theta, row)
         if plan.wants_ratios:
             _ratios(counts, n_words, work.packed, keep, work.level, work)

@@ -68,11 +68,18 @@ def store(builder: Any, floats: Any, strip: Any, value: Any) -> None:
     builder.store(value, _address(builder, floats, strip), align=4)
 
 
-@_instruction(types.void(_FLOATS, types.int64))
-def prefetch(builder: Any, floats: Any, strip: Any) -> None:
-    address = builder.bitcast(_address(builder, floats, strip), ir.IntType(8).as_pointer())
-    for_reading, keep_cached, as_data = map(ir.IntType(32), (0, 3, 1))
-    _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_reading, keep_cached, as_data)
+def _prefetch(_context: Any, pointer: Any, at: Any) -> Any:
+    """Start to bring an item of any array into the cache."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        address = builder.bitcast(builder.gep(values[0], [values[1]]), ir.IntType(8).as_pointer())
+        for_reading, to_keep, as_data = map(ir.IntType(32), (0, 3, 1))
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, for_reading, to_keep, as_data)
+
+    return types.void(pointer, types.int64), emit
+
+
+prefetch: Any = intrinsic(_prefetch)
 
 
 @_instruction(_lanes(types.float32))

@@ -16,6 +16,8 @@ from ccgtool.loops.parts import (
     scatter,
 )
 
+_USES_AHEAD = 3  # So many documents before its turn, a document's usage is prefetched.
+
 
 @loop
 def _share_among_cells(word: int, lift: Record, stencil: Record, gain: Array, dense: Array) -> None:
@@ -46,6 +48,7 @@ def update_counts(
     """
     n_strips = step.stencil.n_strips
     gain = advance(dense, n_strips * LANES)
+    final = step.uses.indptr[stop] - 1
     for word in range(start, stop):
         end = out.indptr[word - start]
         first = step.uses.indptr[word]
@@ -58,7 +61,7 @@ def update_counts(
             out.indptr[word - start + 1] = end
             continue
         for entry in range(first, last + 1):
-            prefetch_row(step.usage, step.uses.indices[min(entry + 1, last)])
+            prefetch_row(step.usage, step.uses.indices[min(entry + _USES_AHEAD, final)])
             add_row(gain, step.usage, step.uses.indices[entry], step.uses.data[entry])
         if step.by_window:
             _share_among_cells(word, step.lift, step.stencil, gain, dense)

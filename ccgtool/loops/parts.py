@@ -30,8 +30,8 @@ def add_stencil(dense: Array, stencil: Record, source: int, amount: float) -> No
 def add_row(dense: Array, strips: Record, row: int, amount: float) -> None:
     scale = fill(amount)
     for first in range(strips.starts[row], strips.stops[row], UNROLL):
-        prefetch(strips.values, first + 24)
-        prefetch(strips.values, first + 26)
+        prefetch(strips.values, (first + 24) * LANES)
+        prefetch(strips.values, (first + 26) * LANES)
         for offset in range(UNROLL):
             place = strips.places[first + offset]
             store(dense, place, load(dense, place) + scale * load(strips.values, first + offset))
@@ -40,7 +40,7 @@ def add_row(dense: Array, strips: Record, row: int, amount: float) -> None:
 @loop
 def prefetch_row(strips: Record, row: int) -> None:
     for offset in range(0, 24, 2):
-        prefetch(strips.values, strips.starts[row] + offset)
+        prefetch(strips.values, (strips.starts[row] + offset) * LANES)
 
 
 @loop
