@@ -16,6 +16,8 @@ Record: TypeAlias = Any  # A dataclass, as a named tuple.
 ZERO: Any = float32(0)
 ONE: Any = float32(1)
 TINY: Any = float32(1e-30)
+_ROW_AHEAD = 24  # How many strips ahead of its use a row is prefetched.
+_IN_CACHE_LINE = 2  # Strips.
 
 
 @loop
@@ -30,8 +32,8 @@ def add_stencil(dense: Array, stencil: Record, source: int, amount: float) -> No
 def add_row(dense: Array, strips: Record, row: int, amount: float) -> None:
     scale = fill(amount)
     for first in range(strips.starts[row], strips.stops[row], UNROLL):
-        prefetch(strips.values, (first + 24) * LANES)
-        prefetch(strips.values, (first + 26) * LANES)
+        for offset in range(0, UNROLL, _IN_CACHE_LINE):
+            prefetch(strips.values, (first + _ROW_AHEAD + offset) * LANES)
         for offset in range(UNROLL):
             place = strips.places[first + offset]
             store(dense, place, load(dense, place) + scale * load(strips.values, first + offset))
@@ -39,7 +41,7 @@ def add_row(dense: Array, strips: Record, row: int, amount: float) -> None:
 
 @loop
 def prefetch_row(strips: Record, row: int) -> None:
-    for offset in range(0, 24, 2):
+    for offset in range(0, _ROW_AHEAD, _IN_CACHE_LINE):
         prefetch(strips.values, (strips.starts[row] + offset) * LANES)
 
 
