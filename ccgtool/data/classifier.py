@@ -18,6 +18,7 @@ class KnownTerms(NamedTuple):
     codes: np.ndarray  # uint64, sorted
     scales: np.ndarray  # float32: the weight of each, and then that of any unknown term
     usually_known: float  # The part of its squared length that nearly every document has in them.
+    least_substance: float  # That of the slightest document that the learner has seen.
 
 
 class Mistakes(NamedTuple):
@@ -55,6 +56,7 @@ class StoredClassifier:
         if known_terms := self.known_terms:
             arrays |= {"terms": known_terms.codes, "scales": known_terms.scales}
             header["usually_known"] = known_terms.usually_known
+            header["least_substance"] = known_terms.least_substance
         if self.origin and self.centre is not None:
             arrays |= self.origin.pack() | {"centre": self.centre}
         write_archive(stream, "classifier", header, arrays)
@@ -66,7 +68,8 @@ class StoredClassifier:
             codes = archive.array("terms", "u", (None,)).astype(np.uint64)
             archive.check((codes[1:] > codes[:-1]).all(), "its terms are out of order")
             scales = archive.amounts("scales", (len(codes) + 1,))
-            known_terms = KnownTerms(codes, scales, archive.setting("usually_known", float))
+            usual = (archive.setting(name, float) for name in ("usually_known", "least_substance"))
+            known_terms = KnownTerms(codes, scales, *usual)
         if "centre" in archive:
             origin = Origin.read(archive)
             centre = archive.numbers("centre", (origin.width,))

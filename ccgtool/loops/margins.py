@@ -87,10 +87,12 @@ def weigh_terms(
     scales: Array,
     out: Record,
     known: Array,
+    squares: Array,
 ) -> None:
     """Move the chosen rows' columns to `targets`, scaled, and bring each row to length 1.
 
-    A target of -1 is dropped, but adds to the length with the last scale.
+    A target of -1 is dropped, but adds to the length with the last scale. `squares` gets each
+    row's squared length as it was, and `known` the part of that which was kept.
     """
     end = 0
     for place in range(count):
@@ -111,3 +113,4 @@ def weigh_terms(
             out.data[entry] *= factor
         out.indptr[place + 1] = end
         known[place] = kept / total
+        squares[place] = total

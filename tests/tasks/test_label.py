@@ -93,6 +93,31 @@ def test_a_saved_classifier_keeps_what_unlabelled_rows_taught(saved):
     assert np.mean([a.label == b for a, b in zip(answers, NEW["label"], strict=True)]) > 0.97
 
 
+def test_a_lone_word_claims_less_than_a_whole_text(saved):
+    classifier = ccgtool.load(saved)
+    for word in classifier.label(WORDS[:40]):
+        assert (word.label, word.probability < 0.6) == (THEMES[0], True)
+    assert np.median([each.probability for each in classifier.label(NEW["text"])]) > 0.7
+
+
+@pytest.mark.parametrize("stem", [None, "en"])
+@pytest.mark.parametrize("reply", ["no", "Nothing", "not really", "n/a"])
+def test_a_bare_reply_gets_the_label_that_its_copies_have(reply, stem):
+    columns = table(CODES, 60)
+    columns["text"] += [reply] * 8
+    columns["label"] += ["none"] * 2 + [""] * 6
+    problem = ccgtool.Problem(ccgtool.vectorize(columns, stem=stem))
+    for answer in list(ccgtool.fill(problem))[-1], *ccgtool.train(problem).label(reply):
+        assert (answer.label, answer.probability > 0.6) == ("none", True)
+
+
+def test_copies_of_a_text_that_teaches_nothing_get_no_label():
+    columns = table(CODES, 60)
+    columns["text"] += ["0612345678"] * 8
+    columns["label"] += [""] * 8
+    assert list(ccgtool.fill(ccgtool.Problem(ccgtool.vectorize(columns))))[-1].status == "unplaced"
+
+
 def test_it_holds_no_word(saved):
     content = saved.read_bytes()
     assert not any(word.encode() in content for word in WORDS)

@@ -120,8 +120,7 @@ class Problem:
         placed = np.logical_or.reduce([source.placed for source in self.inputs])
         for view in () if placed.all() else self.views(self.all_inputs):
             if isinstance(view, TermView):  # Stop words alone, such as "not at all", say something.
-                counts = view.counted.counts
-                placed |= counts.where((counts.column_lengths() > 1)[counts.indices]).lengths > 0
+                placed |= view.counted.share_a_term()
         return placed
 
     def views(
