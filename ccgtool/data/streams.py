@@ -101,8 +101,8 @@ class OpenFile:
         self.file.seek(0)
         magic = self.file.read(8)
         packing = next((way for start, way in _PACKINGS.items() if re.match(start, magic)), None)
-        self.file.seek(0)
-        self._content = packing.open(self.file) if packing else self.file
+        self._packing = packing
+        self._rewind()
         self.suffix = suffix_of(str(source))
 
         if packing is igzip and _may_be_bomb(self.file, self.size):
@@ -114,6 +114,11 @@ class OpenFile:
     def __exit__(self, *_fault: object) -> None:
         self.file.close()
 
+    def _rewind(self) -> None:
+        # Opened afresh, because isal up to 1.8 reads garbage after seeking back.
+        self.file.seek(0)
+        self._content = self._packing.open(self.file) if self._packing else self.file
+
     def read(self, size: int = BLOCK_BYTES) -> bytes:
         try:
             block = self._content.read(size)
@@ -123,7 +128,7 @@ class OpenFile:
         return block
 
     def blocks(self) -> Iterator[bytes]:
-        self._content.seek(0)
+        self._rewind()
         return iter(self.read, b"")
 
     @property
@@ -131,7 +136,7 @@ class OpenFile:
         return 1 if self.file.closed else min(self.file.tell() / max(self.size, 1), 1)
 
     def head(self, size: int = 1024) -> bytes:
-        self._content.seek(0)
+        self._rewind()
         return self.read(size)
 
     def content(self) -> bytes:
@@ -144,12 +149,12 @@ class OpenFile:
 
     def whole(self) -> IO[bytes]:
         """All the content as a seekable stream."""
-        if self._content is not self.file:
+        if self._packing:
             unpacked = _spool()
             unpacked.writelines(self.blocks())
             self.file.close()
-            self.file = self._content = unpacked
-        self.file.seek(0)
+            self.file, self._packing = unpacked, None
+        self._rewind()
         return self.file
 
     def decoded(self) -> Iterator[str]:

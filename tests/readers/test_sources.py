@@ -5,6 +5,7 @@ import csv
 import gzip
 import io
 import json
+import random
 import shutil
 import zipfile
 
@@ -177,6 +178,13 @@ def test_bad_input_is_named(name, content, cause, tmp_path):
     with pytest.raises(CcgError, match=cause) as error:
         table(written(tmp_path, name, content))
     assert name in str(error.value)
+
+
+def test_a_packed_file_of_several_blocks_is_read_again_from_its_start(tmp_path):
+    content = random.Random(0).randbytes(3 * streams.BLOCK_BYTES)
+    with streams.OpenFile(written(tmp_path, "a.gz", gzip.compress(content, 1))) as opened:
+        next(opened.blocks())
+        assert b"".join(opened.blocks()) == content
 
 
 def test_where_keeps_the_row_numbers(tmp_path):
