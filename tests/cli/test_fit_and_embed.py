@@ -169,6 +169,8 @@ def test_ctrl_c_exits_with_130_and_leaves_nothing(large, tmp_path):
         [CCG, "fit", "--ensemble", "256", "-o", tmp_path / "model.npz"],
         stdin=subprocess.PIPE,
         stderr=subprocess.PIPE,
+        # A shell's background jobs inherit SIGINT as ignored.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     process.stdin.write(large.read_bytes())  # Returns once the command is reading.
     process.stdin.close()
